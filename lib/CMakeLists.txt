@@ -24,10 +24,15 @@ foreach(source IN LISTS sources)
 endforeach()
 set_source_files_properties(tightmc/backend/kernels.cpp PROPERTIES
                             SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+if(TIGHTMC_THREAD_SANITIZER)
+  set_source_files_properties(tightmc/backend/threads.cpp PROPERTIES
+                              SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -fno-sanitize=thread)
+endif()
 
 include(tightmc/reports/assets.cmake)
 
 add_library(tightmc_quantlib STATIC ${quantlib_sources})
 add_library(tightmc::quantlib ALIAS tightmc_quantlib)
 set_target_properties(tightmc_quantlib PROPERTIES EXPORT_NAME quantlib EXCLUDE_FROM_ALL $<NOT:$<BOOL:${TIGHTMC_INSTALL}>>)
-target_link_libraries(tightmc_quantlib PUBLIC tightmc tightmc::host_quantlib Boost::headers)
+target_link_libraries(tightmc_quantlib INTERFACE tightmc::ublas_for_cxx20
+                      PUBLIC tightmc tightmc::host_quantlib Boost::headers)

@@ -5,6 +5,7 @@ find_package(hwy REQUIRED CONFIG)
 find_package(nlohmann_json REQUIRED CONFIG)
 find_package(TBB REQUIRED CONFIG)
 include(${CMAKE_CURRENT_LIST_DIR}/quantlib.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/ublas.cmake)
 if(fmt_VERSION VERSION_GREATER_EQUAL 12)
   add_compile_definitions(FMT_DEPRECATED_HEAVY_CORE) # Keeps fmt::format in <fmt/core.h>, as earlier versions do.
 endif()
