@@ -183,6 +183,24 @@ TEST_F(Desk, a_barrier_sees_the_curves_between_today_and_expiry) {
   EXPECT_GT(std::abs(option.NPV() - price), 0.2);
 }
 
+TEST_F(Desk, flat_curves_give_the_price_that_reading_each_day_gives) {
+  // The engine must read a curve of this type day by day.
+  struct Disguised : ql::FlatForward {
+    using FlatForward::FlatForward;
+  };
+  ql::BarrierOption option(ql::Barrier::DownOut, 90, 0, call, european);
+  option.setPricingEngine(make<BarrierEngine>(process, Method{.paths = 256}, kNoGreeks));
+  for (const auto& days :
+       std::vector<ql::DayCounter>{ql::Actual360(), ql::Thirty360(ql::Thirty360::BondBasis)}) {
+    for (const ql::Compounding compounding : {ql::Continuous, ql::Compounded, ql::Simple}) {
+      rate.linkTo(make<Disguised>(today, 0.05, days, compounding));
+      const double expected = option.NPV();
+      rate.linkTo(make<ql::FlatForward>(today, 0.05, days, compounding));
+      EXPECT_NEAR(option.NPV(), expected, 1e-10) << days << ", compounding " << compounding;
+    }
+  }
+}
+
 TEST_F(Desk, a_heston_barrier_matches_finite_differences) {
   ql::BarrierOption option(ql::Barrier::DownOut, 85, 0, call, european);
   const auto peer = make<ql::FdHestonBarrierEngine>(make<ql::HestonModel>(heston()), 50, 200, 50);

@@ -9,6 +9,8 @@
 #include <ql/termstructures/volatility/equityfx/localconstantvol.hpp>
 #include <ql/termstructures/volatility/equityfx/localvolcurve.hpp>
 #include <ql/termstructures/volatility/equityfx/localvolsurface.hpp>
+#include <ql/termstructures/yield/flatforward.hpp>
+#include <ql/time/daycounters/actual360.hpp>
 #include <ql/time/daycounters/actual365fixed.hpp>
 #include <span>
 
@@ -138,6 +140,25 @@ double Process::variance(const ql::Date& date) const {
   return variance;
 }
 
+bool Process::is_flat() const {
+  const auto counts_days = [](const ql::DayCounter& days) {
+    return days == ql::Actual365Fixed() || days == ql::Actual360();
+  };
+  const auto keeps_time = [&](const ql::TermStructure& curve) {
+    return curve.referenceDate() == origin() &&
+           (curve.dayCounter() == day_counter_ ||
+            (counts_days(curve.dayCounter()) && counts_days(day_counter_)));
+  };
+  const auto is_flat_forward = [&](const ql::YieldTermStructure& curve) {
+    if (!is_exactly<ql::FlatForward>(curve) || !keeps_time(curve)) return false;
+    const ql::Compounding compounding = dynamic_cast<const ql::FlatForward&>(curve).compounding();
+    return compounding == ql::Continuous || compounding == ql::Compounded;
+  };
+  return is_flat_forward(**rate_) && is_flat_forward(**yield_) &&
+         (volatility_.empty() ||
+          (is_exactly<ql::BlackConstantVol>(**volatility_) && keeps_time(**volatility_)));
+}
+
 Process::Node Process::node(const ql::Date& date) const {
   const auto accrued = [&](const ql::Handle<ql::YieldTermStructure>& curve) {
     return date > curve->referenceDate() ? -std::log(curve->discount(date)) : 0;
@@ -161,7 +182,8 @@ std::vector<Process::Node> Process::nodes(const Exposure& exposure, double slack
   for (const ql::Date& date : exposure.dates) require(date);
 
   // Tomorrow gives theta today's forward rates. A European goes without, as in AnalyticEuropeanEngine.
-  const ql::Date end = exposure.continuous      ? exposure.expiry
+  const bool every_day = exposure.continuous && !is_flat();
+  const ql::Date end = every_day                ? exposure.expiry
                        : exposure.dates.empty() ? origin()
                                                 : std::min(exposure.expiry, origin() + 2);
   for (ql::Date date = origin() + 1; date < end; ++date) by_time.try_emplace(years(date), node(date));
@@ -169,7 +191,7 @@ std::vector<Process::Node> Process::nodes(const Exposure& exposure, double slack
   std::vector<Node> all;
   all.reserve(by_time.size());
   for (const auto& entry : by_time) all.push_back(entry.second);
-  if (!exposure.continuous || all.size() == 1) return {all.begin() + 1, all.end()};
+  if (!every_day || all.size() == 1) return {all.begin() + 1, all.end()};
   std::vector<Node> kept;
   keep_bends<Node>(all, slack, kept);
   return kept;

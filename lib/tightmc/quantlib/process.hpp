@@ -39,6 +39,8 @@ class Process {
  private:
   struct Node;
 
+  /// Whether the curves' types alone show that each accrues evenly from the origin.
+  [[nodiscard]] bool is_flat() const;
   [[nodiscard]] Node node(const ql::Date& date) const;
   [[nodiscard]] std::vector<Node> nodes(const Exposure& exposure, double slack) const;
   [[nodiscard]] double variance(const ql::Date& date) const;
