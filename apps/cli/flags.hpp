@@ -7,6 +7,7 @@
 #include <initializer_list>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,20 @@ inline constexpr int kUnusable = 2;
 
 /// Gives the exit status of a command whose flags have been read.
 using Action = std::function<int()>;
+
+/// Declaring a flag for every column takes longer than pricing most trades, so only those typed are declared.
+struct Program : CLI::App {
+  using App::App;
+
+  /// Help needs them all.
+  [[nodiscard]] bool needs(std::string_view flag) const {
+    return std::any_of(words.begin(), words.end(), [&](std::string_view word) {
+      return word.starts_with(flag) || word.starts_with("-h") || word.starts_with("--help");
+    });
+  }
+
+  std::span<char*> words;
+};
 
 struct Flags {
   std::vector<std::string> files;
@@ -49,12 +64,13 @@ CLI::Option* add_choice(CLI::App& command, const std::string& name, Enum& target
 /// A flag for each column of a book in `sections`, unless its name is taken. Each adds its cell to `cells`.
 inline void add_columns(CLI::App& command, std::initializer_list<std::string_view> sections,
                         NamedCells& cells, const std::string& group) {
+  const auto& program = dynamic_cast<const Program&>(*command.get_parent());
   for (const Column& column : book_columns()) {
     if (std::find(sections.begin(), sections.end(), column.section()) == sections.end()) continue;
     const std::string name = column.name();
     std::string flag = "--" + name;
     std::replace(flag.begin(), flag.end(), '_', '-');
-    if (command.get_option_no_throw(flag) != nullptr) continue;
+    if (!program.needs(flag) || command.get_option_no_throw(flag) != nullptr) continue;
     const bool takes_words = column.holds == Column::Holds::words;
     const auto add = [&cells, name, takes_words](const std::string& value) {
       cells.emplace_back(name, value.empty() && takes_words ? "none" : value);

@@ -157,7 +157,8 @@ constexpr auto kCommands = std::to_array<Command>({
 });
 
 int dispatch(int count, char** arguments) {
-  CLI::App program("Prices options by Monte Carlo simulation, each with a true error bar.", "tightmc");
+  Program program("Prices options by Monte Carlo simulation, each with a true error bar.", "tightmc");
+  program.words = std::span(arguments, count);
   program.set_version_flag("--version", "tightmc " + std::string(version()));
   program.require_subcommand(0, 1);
   program.get_formatter()->column_width(34);
