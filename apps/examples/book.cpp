@@ -1,5 +1,4 @@
-// Prices a small book from several threads on one engine, then follows a long run and cancels it.
-#include <future>
+// Prices a small book on the engine's threads, then follows a long run and cancels it.
 #include <tightmc/tightmc.hpp>
 
 #include "check.hpp"
@@ -25,14 +24,12 @@ bool prices_a_book(const PricingEngine& engine) {
       // By a recursion on the density, from data/reference/asian.jsonl.
       {trade("asian", Asian{.strike = 100.0, .expiry = 1.0, .fixings = 52}), 5.85386338}};
 
-  std::vector<std::future<Result>> results;
-  results.reserve(book.size());
-  for (const auto& row : book) {
-    results.push_back(std::async(std::launch::async, [&] { return engine.price(row.first); }));
-  }
+  std::vector<Result> results(book.size());
+  engine.threads().for_each(book.size(),
+                            [&](std::size_t row) { results[row] = engine.price(book[row].first); });
   bool right = true;
   for (std::size_t row = 0; row < book.size(); ++row) {
-    const Result result = results[row].get();
+    const Result& result = results[row];
     right &= agrees(result.id.c_str(), result.price, result.std_error, book[row].second);
   }
   return right;

@@ -1,7 +1,8 @@
 #pragma once
 
-// All that a caller needs: the engine, the interfaces for payoffs and models of one's own, the studies, and
-// integrate().
+// All that a caller needs: the engine and its threads, the interfaces for payoffs and models of one's own,
+// the studies, and integrate().
+#include "tightmc/backend/threads.hpp"
 #include "tightmc/engine/pricing_engine.hpp"
 #include "tightmc/engine/simulate.hpp"
 #include "tightmc/errors.hpp"
