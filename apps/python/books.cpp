@@ -1,3 +1,7 @@
+#include <cmath>
+#include <optional>
+#include <unordered_map>
+
 #include "bindings.hpp"
 #include "run.hpp"
 #include "tightmc/io/field.hpp"
@@ -57,9 +61,32 @@ Book book_of(Json& items, py::handle columns, const std::vector<std::string>& ke
   return {items.size(), fill, before};
 }
 
-// Runs a command over a tightmc._books.Book, and gives its records.
-py::list run_book(py::handle book, const py::object& workers,
-                  const std::function<void(Book&, const Invocation&)>& command) {
+Layout layout_of(const std::string& command) {
+  return command == "price"   ? price_layout()
+         : command == "study" ? study_view(true).layout
+                              : scenarios_layout();
+}
+
+// The columns that --format csv would have, by name. Each is a list, with NaN for an empty cell.
+py::dict columns_to_python(const std::vector<FlatRecord>& rows, const Layout& layout) {
+  const py::object empty = py::list(py::make_tuple(NAN));
+  const std::vector<std::string> names = columns_of(rows, layout);
+  py::dict columns;
+  std::unordered_map<std::string_view, py::list> by_name;
+  for (const std::string& name : names)
+    columns[py::str(name)] = by_name.emplace(name, empty * py::int_(rows.size())).first->second;
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    for (const auto& [name, cell] : rows[row]) {
+      const auto column = by_name.find(name);
+      if (column != by_name.end() && !cell.is_null()) column->second[row] = to_python(cell);
+    }
+  }
+  return columns;
+}
+
+// Runs a command over a tightmc._books.Book. Gives a list of its records or, if the book asks, their columns.
+py::object run_book(py::handle book, const py::object& workers, const std::string& name,
+                    const std::function<void(Book&, const Invocation&)>& command) {
   Run run;
   const BookSettings settings = settings_of(book.attr("settings"), book.attr("keep"));
   Json items = to_json(book.attr("items"));
@@ -68,53 +95,47 @@ py::list run_book(py::handle book, const py::object& workers,
   const auto device = Field(to_json(book.attr("device")), "device").choice(name_list("cpu", "cuda"));
   const PricingEngine engine =
       run.engine(book.attr("threads").cast<unsigned>(), workers, static_cast<Device>(device));
+  const auto layout = book.attr("as_columns").cast<bool>() ? std::optional(layout_of(name)) : std::nullopt;
   std::vector<Json> records;
+  std::vector<FlatRecord> rows;
   run(items.size() > 1 && engine.threads().count() > 1 ? Run::Where::aside : Run::Where::here, [&] {
     const TradeReader reader(settings);
-    const Sink sink = [&](const Json& record) { records.push_back(record); };
+    const Sink sink = [&](const Json& record) {
+      if (layout) return rows.push_back(flatten(record, *layout));
+      records.push_back(record);
+    };
     if (!items.empty()) command(requests, {engine, reader, sink, run.progress()});
   });
-  py::list results;
-  for (const Json& record : records) results.append(to_python(record));
-  return results;
+  return layout ? columns_to_python(rows, *layout) : to_python(std::move(records));
 }
 
-py::list price(py::handle book, const py::object& workers, bool check, bool total) {
-  return run_book(book, workers, [&](Book& requests, const Invocation& invocation) {
+py::object price(py::handle book, const py::object& workers, bool check, bool total) {
+  return run_book(book, workers, "price", [&](Book& requests, const Invocation& invocation) {
     price_book(requests, invocation, {.check = check, .total = total});
   });
 }
 
-py::list scenarios(py::handle book, const py::object& workers, const std::string& spot,
-                   const std::string& volatility, const std::string& time, bool total) {
+py::object scenarios(py::handle book, const py::object& workers, const std::string& spot,
+                     const std::string& volatility, const std::string& time, bool total) {
   const std::vector<Shift> shifts = shifts_of({spot, volatility, time});
-  return run_book(book, workers, [&](Book& requests, const Invocation& invocation) {
+  return run_book(book, workers, "scenarios", [&](Book& requests, const Invocation& invocation) {
     run_scenarios(requests, invocation, shifts, total);
   });
 }
 
-py::list study(py::handle book, py::handle options) {
+py::object study(py::handle book, py::handle options) {
   const Json chosen = to_json(options);
-  return run_book(book, py::none(), [&](Book& requests, const Invocation& invocation) {
+  return run_book(book, py::none(), "study", [&](Book& requests, const Invocation& invocation) {
     study_book(requests, invocation, chosen);
   });
 }
 
-// The names of the columns that --format csv would have, and each record's cells by name.
-py::tuple tabulate(const py::list& records, const std::string& command) {
-  const Layout layout = command == "price"   ? price_layout()
-                        : command == "study" ? study_view(true).layout
-                                             : scenarios_layout();
-  std::vector<FlatRecord> flat;
-  py::list rows;
-  for (const py::handle record : records) {
-    py::dict row;
-    for (const auto& [name, cell] : flat.emplace_back(flatten(to_json(record), layout))) {
-      if (!cell.is_null()) row[py::str(name)] = to_python(cell);
-    }
-    rows.append(row);
-  }
-  return py::make_tuple(to_python(columns_of(flat, layout)), rows);
+// For prices that came back from workers.
+py::dict tabulate(const py::list& records) {
+  const Layout layout = price_layout();
+  std::vector<FlatRecord> rows;
+  for (const py::handle record : records) rows.push_back(flatten(to_json(record), layout));
+  return columns_to_python(rows, layout);
 }
 
 }  // namespace

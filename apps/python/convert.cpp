@@ -1,6 +1,7 @@
 #include "convert.hpp"
 
 #include <cmath>
+#include <unordered_map>
 
 namespace tightmc::python {
 namespace {
@@ -25,7 +26,8 @@ Json members(const py::dict& mapping, std::size_t depth) {
 }
 
 Json items(py::handle sequence, std::size_t depth) {
-  Json array(Json::value_t::array);
+  Json::array_t array;
+  array.reserve(py::len_hint(sequence));
   for (const py::handle item : sequence) array.push_back(to_json(item, depth));
   return array;
 }
@@ -47,6 +49,16 @@ Json foreign(py::handle value, std::size_t depth) {
     return items(value, depth);
   if (py::hasattr(value, "__float__")) return value.attr("__float__")().cast<double>();
   return std::string(py::str(value));
+}
+
+// Records repeat their keys, so they share one object for each.
+py::object key_object(const std::string& key) {
+  constexpr std::size_t kMostKept = 1000;
+  static auto& kept = *new std::unordered_map<std::string, py::object>;  // It outlives the interpreter.
+  if (const auto found = kept.find(key); found != kept.end()) return found->second;
+  py::object made = py::str(key);
+  if (kept.size() < kMostKept) kept.emplace(key, made);
+  return made;
 }
 
 }  // namespace
@@ -83,7 +95,7 @@ py::object to_python(const Json& value) {
   if (!value.is_object()) return py::none();
   py::dict dict;
   for (const auto& [key, member] : value.get_ref<const Json::object_t&>())
-    dict[py::str(key)] = to_python(member);
+    dict[key_object(key)] = to_python(member);
   return dict;
 }
 

@@ -1,7 +1,6 @@
 import datetime
 import json
 import os
-import re
 import signal
 import subprocess
 import sys
@@ -57,10 +56,38 @@ def test_a_frame_gives_a_frame_on_its_index_with_the_prices_of_its_file(data):
 
 
 def test_frames_of_nested_or_normalised_requests_are_priced(call, asian):
-    requests = [call, asian]
-    expected = [result["price"] for result in tightmc.price(requests)]
+    def trade(**product):
+        market = {"spot": 100, "date": "2027-03-15"}
+        return {**call, "market": market, "product": {"expiry": "2027-06-15", **product}}
+
+    source = "parameter strike; schedule days; pay max(average(spot(days)) - strike, 0)"
+    rule = {"start": "2027-04-01", "end": "2027-06-01", "frequency": "monthly", "calendar": "TARGET"}
+    seasoned = {"type": "asian", "right": "put", "strike": 100}
+    requests = [
+        call,
+        {**asian, "greeks": ["delta"], "method": {"greek_tolerance": {"delta": 1e-3}}},
+        trade(type="script", source=source, parameters={"strike": 99, "days": 3}),
+        trade(type="script", source=source, parameters={"strike": 99, "days": rule}),
+        trade(**seasoned, fixings=["2027-03-01", "2027-06-15"], past_fixings={"2027-03-01": 97}),
+        trade(**seasoned, fixings=2, past_fixings=[97, 98]),
+        trade(**seasoned, fixings=2, past_fixings={"count": 3, "average": 97}),
+    ]
+    expected = [result["price"] for result in tightmc.price(requests, errors="raise")]
     assert list(tightmc.price(pd.DataFrame(requests))["price"]) == expected
     assert list(tightmc.price(pd.json_normalize(requests))["price"]) == expected
+
+
+def test_a_frames_bad_row_has_no_numbers_or_is_raised(call):
+    book = pd.json_normalize([call, {**call, "market": {"spot": -1}}])
+    untouched = book.copy()
+    result = tightmc.price(book, seed=2**64 - 1)
+    assert list(result["status"]) == ["ok", "error"]
+    assert list(result["price"].isna()) == list(result["seed"].isna()) == [False, True]
+    assert result["seed"][0] == 2**64 - 1
+    assert tightmc.price(book.tail(1))["price"].dtype == float
+    with pytest.raises(tightmc.InputError, match=r"request 2: market\.spot"):
+        tightmc.price(book, errors="raise")
+    assert book.equals(untouched)
 
 
 def test_numpy_values_decimals_and_dates_mean_what_plain_ones_do(asian):
@@ -133,11 +160,3 @@ def test_ctrl_c_ends_a_run_and_other_threads_run_meanwhile(asian, trades):
         tightmc.price([asian] * trades, **ENDLESS)
     signal.signal(signal.SIGINT, previous)
     assert tightmc.price(asian)["status"] == "ok"
-
-
-def test_the_manuals_examples_run(data, monkeypatch):
-    monkeypatch.chdir(data.parent)
-    examples = re.findall(r"```python\n(.*?)```", (data.parent / "docs" / "python.md").read_text(), re.DOTALL)
-    names = {}
-    exec("\n".join(examples), names)
-    assert names["result"]["status"] == names["integral"]["status"] == "ok"

@@ -7,7 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, overload
 
 from . import _books, _native
-from ._books import Book, Errors, Record, Request
+from ._books import Book, Errors, Record, Request, Results
 from ._cluster import Executor, Workers
 
 if TYPE_CHECKING:
@@ -43,21 +43,24 @@ def price(
     """
     book = _books.book_of(requests, keep, threads, settings)
     workers = None if executor is None else Workers(executor)
+    alone = _books.is_one(requests)
     if workers and not total and len(book.items) > max(1, workers.count // 2):
-        batches = workers.run(partial(_price_batch, batch, check) for batch in book.batches(workers.count))
-        records = [record for batch in batches for record in batch]
+        results = _price_in_batches(book, workers, check)
     else:
-        records = _native.price(book, workers, check, total and not _books.is_one(requests))
-    _books.check(records, requests, errors)
-    if _books.is_one(requests):
-        return records[0]
-    if not _books.is_frame(requests):
-        return records
-    frame = _books.frame_of(records, "price")
-    return frame if total else _books.align(frame, requests, book.keep)
+        results = _native.price(book, workers, check, total and not alone)
+    answer = _books.answer(results, requests, errors)
+    if alone:
+        return answer[0]
+    return _books.align(answer, requests, book.keep) if book.as_columns and not total else answer
 
 
-def _price_batch(batch: Book, check: bool) -> list[Record]:
+def _price_in_batches(book: Book, workers: Workers, check: bool) -> Results:
+    batches = workers.run(partial(_price_batch, batch, check) for batch in book.batches(workers.count))
+    records = [record for batch in batches for record in batch]
+    return _native.tabulate(records) if book.as_columns else records
+
+
+def _price_batch(batch: Book, check: bool) -> Any:
     return _native.price(batch, None, check, False)
 
 
@@ -85,9 +88,8 @@ def scenarios(
     """
     book = _books.book_of(requests, keep, threads, settings)
     workers = None if executor is None else Workers(executor)
-    records = _native.scenarios(book, workers, _typed(spot), _typed(volatility), _typed(time), total)
-    _books.check(records, requests, errors)
-    return _books.frame_of(records, "scenarios") if _books.is_frame(requests) else records
+    results = _native.scenarios(book, workers, _typed(spot), _typed(volatility), _typed(time), total)
+    return _books.answer(results, requests, errors)
 
 
 def _typed(rungs: Rungs) -> str:

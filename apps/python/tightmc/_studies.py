@@ -26,9 +26,8 @@ def study(requests: Any, *, errors: Errors = "keep", threads: int = 0, **options
     The options are `runs`, `paths`, `techniques` (a list of stacks), `standard_sweeps`, `sweep_strike`,
     `sweep_volatility`, `sweep_expiry` and `sweep_paths`.
     """
-    records = _native.study(_books.book_of(requests, (), threads, {}), options)
-    _books.check(records, requests, errors)
-    return _books.frame_of(records, "study") if _books.is_frame(requests) else records
+    results = _native.study(_books.book_of(requests, (), threads, {}), options)
+    return _books.answer(results, requests, errors)
 
 
 def backtest(
