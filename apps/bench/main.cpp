@@ -15,8 +15,9 @@
 int main(int argc, char** argv) try {
   using namespace tightmc::bench;
   const std::vector<std::pair<std::string, void (*)(const Options&)>> sections{
-      {"paths", paths},   {"factors", factors}, {"accuracy", accuracy}, {"books", books},
-      {"greeks", greeks}, {"payoffs", payoffs}, {"sweep", sweep},       {"truth", truth}};
+      {"paths", paths}, {"factors", factors},       {"accuracy", accuracy},
+      {"books", books}, {"greeks", greeks},         {"payoffs", payoffs},
+      {"sweep", sweep}, {"interfaces", interfaces}, {"truth", truth}};
 
   CLI::App app("Times tightmc beside QuantLib and MKL, and prints Markdown tables.");
   std::vector<std::string> chosen;
@@ -27,7 +28,7 @@ int main(int argc, char** argv) try {
   app.add_option("--seed", options.seed, "Of the random trades");
   app.add_option("--time-limit", options.time_limit, "Seconds for a random trade")
       ->check(CLI::PositiveNumber);
-  app.add_option("--only", options.only, "Random trades of one kind: heston, asian, 'gbm barrier'");
+  app.add_option("--only", options.only, "Trades of one kind: heston, asian, 'gbm barrier'");
   CLI11_PARSE(app, argc, argv);
 
   fmt::print("tightmc {} on {}, {}, beside QuantLib {}\n", tightmc::version(), cpu_name(),

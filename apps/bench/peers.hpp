@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -30,6 +31,11 @@ std::size_t quantlib_steps(const Request& request);
 
 /// Runs QuantLib's own Monte Carlo engine for the product and model.
 PeerRun run_quantlib(const Request& request, const PeerSettings& settings);
+
+/// Makes an instrument and one of our engines for it, and gives its NPV. Empty if no engine takes the
+/// product. A barrier is down and out.
+using Pricer = std::function<double()>;
+Pricer drop_in(const Request& request);
 
 /// Plain paths of an Asian call under GBM. Nothing if MKL was not found.
 std::optional<PeerRun> run_mkl(const Request& request, const PeerSettings& settings);

@@ -1,8 +1,10 @@
 #include "process.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <spawn.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -25,12 +27,13 @@ std::string proc_entry(const std::string& file, std::string_view key) {
   return {};
 }
 
-pid_t start_silenced(std::vector<std::string> words) {
+pid_t spawn(std::vector<std::string> words, const std::filesystem::path& output) {
   std::vector<char*> arguments(words.size() + 1);
   std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, output.c_str(), O_WRONLY | O_CREAT | O_TRUNC,
+                                   0600);
   pid_t child = 0;
   const int error = posix_spawn(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
@@ -38,10 +41,16 @@ pid_t start_silenced(std::vector<std::string> words) {
   return child;
 }
 
+double seconds_of(const timeval& time) {
+  return static_cast<double>(time.tv_sec) + 1e-6 * static_cast<double>(time.tv_usec);
+}
+
+}  // namespace
+
 // The peak is read while the child runs, because the one that wait4 reports includes its parent's.
-ProcessRun run_process(const std::vector<std::string>& words) {
+ProcessRun run_process(const std::vector<std::string>& words, const std::filesystem::path& output) {
   const auto start = std::chrono::steady_clock::now();
-  const pid_t child = start_silenced(words);
+  const pid_t child = spawn(words, output);
   ProcessRun run;
   std::atomic<bool> running = true;
   std::thread watcher([&] {
@@ -51,18 +60,18 @@ ProcessRun run_process(const std::vector<std::string>& words) {
     }
   });
   int status = 0;
-  waitpid(child, &status, 0);
+  rusage usage{};
+  wait4(child, &status, 0, &usage);
+  run.cpu_seconds = seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime);
   run.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   running = false;
   watcher.join();
   if (!WIFEXITED(status) || WEXITSTATUS(status) > 1) {
-    throw std::runtime_error(fmt::format("tightmc price {} failed", words.at(2)));
+    throw std::runtime_error(fmt::format("{} failed", fmt::join(words, " ")));
   }
   run.all_ok = status == 0;
   return run;
 }
-
-}  // namespace
 
 ProcessRun price_file(const std::filesystem::path& file, int threads, int runs,
                       const std::vector<std::string>& flags) {
@@ -76,10 +85,8 @@ ProcessRun price_file(const std::filesystem::path& file, int threads, int runs,
   return all.at(all.size() / 2);
 }
 
-AsianBook::AsianBook(int trades, int fixings)
-    : path_(std::filesystem::temp_directory_path() /
-            fmt::format("tightmc-bench-{}-{}-{}.csv", getpid(), trades, fixings)) {
-  std::ofstream file(path_);
+AsianBook::AsianBook(int trades, int fixings) : TemporaryFile(fmt::format("{}-{}.csv", trades, fixings)) {
+  std::ofstream file(path());
   file << "id,product,right,strike,expiry,fixings,spot,rate,model,volatility\n";
   for (int trade = 0; trade < trades; ++trade) {
     file << fmt::format("{},asian,{},{},1,{},100,0.05,gbm,{:.2f}\n", trade, trade % 2 == 0 ? "call" : "put",
@@ -87,7 +94,10 @@ AsianBook::AsianBook(int trades, int fixings)
   }
 }
 
-AsianBook::~AsianBook() {
+TemporaryFile::TemporaryFile(const std::string& name)
+    : path_(std::filesystem::temp_directory_path() / fmt::format("tightmc-bench-{}-{}", getpid(), name)) {}
+
+TemporaryFile::~TemporaryFile() {
   std::error_code ignored;
   std::filesystem::remove(path_, ignored);
 }

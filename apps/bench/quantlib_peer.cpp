@@ -1,6 +1,5 @@
-// All of QuantLib's templates are here, so that they are compiled once.
+// All of QuantLib's Monte Carlo templates are here, so that they are compiled once.
 #include <algorithm>
-#include <ql/exercise.hpp>
 #include <ql/pricingengines/asian/mc_discr_arith_av_price.hpp>
 #include <ql/pricingengines/asian/mc_discr_arith_av_price_heston.hpp>
 #include <ql/pricingengines/barrier/mcbarrierengine.hpp>
@@ -8,65 +7,20 @@
 #include <ql/pricingengines/vanilla/mcamericanengine.hpp>
 #include <ql/pricingengines/vanilla/mceuropeanengine.hpp>
 #include <ql/pricingengines/vanilla/mceuropeanhestonengine.hpp>
-#include <ql/quotes/simplequote.hpp>
-#include <ql/termstructures/volatility/equityfx/blackconstantvol.hpp>
-#include <ql/termstructures/yield/flatforward.hpp>
-#include <ql/time/calendars/nullcalendar.hpp>
-#include <ql/time/daycounters/actual364.hpp>
 #include <ql/version.hpp>
 
 #include "measure.hpp"
 #include "peers.hpp"
+#include "quantlib_terms.hpp"
 
 namespace tightmc::bench {
 namespace {
 
-namespace ql = QuantLib;
 using Engine = ql::ext::shared_ptr<ql::PricingEngine>;
 
 constexpr std::size_t kLeastHestonSteps = 52;
 constexpr double kLeastHestonStepsAYear = 8;
 constexpr std::size_t kAmericanSteps = 50;
-
-// In a year of 364 days, weekly fixings fall on the times that a count of 52 gives.
-ql::Date date_at(double years) {
-  return ql::Date(4, ql::January, 2027) + static_cast<int>(std::lround(364 * years));
-}
-
-ql::Handle<ql::YieldTermStructure> flat(const Rate& rate) {
-  return ql::Handle<ql::YieldTermStructure>(
-      ql::ext::make_shared<ql::FlatForward>(date_at(0), std::get<double>(rate), ql::Actual364()));
-}
-
-ql::Handle<ql::Quote> spot_of(const Request& request, std::size_t asset) {
-  return ql::Handle<ql::Quote>(ql::ext::make_shared<ql::SimpleQuote>(request.market.spot.at(asset)));
-}
-
-ql::ext::shared_ptr<ql::GeneralizedBlackScholesProcess> gbm_process(const Request& request,
-                                                                    std::size_t asset = 0) {
-  const double volatility = std::get<double>(std::get<Gbm>(request.model).volatility.at(asset));
-  const ql::Handle<ql::BlackVolTermStructure> surface(ql::ext::make_shared<ql::BlackConstantVol>(
-      date_at(0), ql::NullCalendar(), volatility, ql::Actual364()));
-  return ql::ext::make_shared<ql::BlackScholesMertonProcess>(spot_of(request, asset), flat(0.0),
-                                                             flat(request.market.rate), surface);
-}
-
-// Its default scheme is ours: QE with the martingale correction.
-ql::ext::shared_ptr<ql::HestonProcess> heston_process(const Request& request) {
-  const auto& model = std::get<Heston>(request.model);
-  return ql::ext::make_shared<ql::HestonProcess>(flat(request.market.rate), flat(0.0), spot_of(request, 0),
-                                                 model.v0, model.kappa, model.theta, model.sigma, model.rho);
-}
-
-template <class Terms>
-ql::ext::shared_ptr<ql::StrikedTypePayoff> payoff_of(const Terms& terms) {
-  const auto type = terms.right == Right::call ? ql::Option::Call : ql::Option::Put;
-  return ql::ext::make_shared<ql::PlainVanillaPayoff>(type, std::get<double>(Strike(terms.strike)));
-}
-
-ql::ext::shared_ptr<ql::Exercise> at_expiry(const Time& expiry) {
-  return ql::ext::make_shared<ql::EuropeanExercise>(date_at(std::get<double>(expiry)));
-}
 
 // Prices each kind of product with the engine that QuantLib has for it.
 struct Runner {
@@ -93,12 +47,8 @@ struct Runner {
   }
 
   PeerRun operator()(const Asian& terms) const {
-    std::vector<ql::Date> dates;
-    for (std::size_t step = 1; step <= steps; ++step) {
-      dates.push_back(
-          date_at(std::get<double>(terms.expiry) * static_cast<double>(step) / static_cast<double>(steps)));
-    }
-    ql::DiscreteAveragingAsianOption option(ql::Average::Arithmetic, 0.0, 0, dates, payoff_of(terms),
+    ql::DiscreteAveragingAsianOption option(ql::Average::Arithmetic, 0.0, 0,
+                                            dates_of(terms.fixings, terms.expiry), payoff_of(terms),
                                             at_expiry(terms.expiry));
     if (!is_heston)
       return settings.sobol ? run_asian<ql::LowDiscrepancy>(option) : run_asian<ql::PseudoRandom>(option);
@@ -135,8 +85,7 @@ struct Runner {
   }
 
   PeerRun operator()(const American& terms) const {
-    ql::VanillaOption option(payoff_of(terms), ql::ext::make_shared<ql::AmericanExercise>(
-                                                   date_at(0), date_at(std::get<double>(terms.expiry))));
+    ql::VanillaOption option(payoff_of(terms), until(terms.expiry));
     return run(option, ql::MakeMCAmericanEngine<>(gbm_process(request))
                            .withSteps(steps)
                            .withControlVariate(settings.control));

@@ -6,7 +6,7 @@
 // Each section prints Markdown to standard output. docs/benchmarks.md gives their methods.
 namespace tightmc::bench {
 
-/// Which random trades `sweep` and `truth` take.
+/// Which random trades `sweep` and `truth` take. `interfaces` heeds `only`.
 struct Options {
   int count = 100;
   std::uint64_t seed = 1;
@@ -21,6 +21,7 @@ void books(const Options& options);
 void greeks(const Options& options);
 void payoffs(const Options& options);
 void sweep(const Options& options);
+void interfaces(const Options& options);
 void truth(const Options& options);
 
 }  // namespace tightmc::bench

@@ -1,4 +1,3 @@
-find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
 # The interpreter's own pybind11: NumPy 2 needs a newer one than Debian 12 has.
 execute_process(COMMAND ${Python_EXECUTABLE} -m pybind11 --cmakedir OUTPUT_VARIABLE pybind11_hint
                 OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
