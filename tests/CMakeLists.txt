@@ -22,3 +22,9 @@ target_link_libraries(quantlib_tests PRIVATE tightmc::quantlib)
 add_dependencies(cli_tests tightmc_cli)
 target_compile_definitions(cli_tests PRIVATE TIGHTMC_PROGRAM="$<TARGET_FILE:tightmc_cli>")
 add_subdirectory(cuda/mock)
+
+if(TIGHTMC_BUILD_PYTHON AND TIGHTMC_INSTALL)
+  add_test(NAME docs COMMAND Python::Interpreter -m pytest tests/docs WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(docs PROPERTIES ENVIRONMENT
+    "TIGHTMC_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_BINARY_DIR}/python;CXX=${CMAKE_CXX_COMPILER}")
+endif()
