@@ -1,41 +1,18 @@
 // The whole back end, with a mock driver that runs the generated source on the host.
-#include <dlfcn.h>
 #include <gtest/gtest.h>
 
 #include <cmath>
 #include <cstdlib>
-#include <limits>
 #include <nlohmann/json.hpp>
-#include <thread>
 
-#include "checks.hpp"
+#include "cuda/mock_device.hpp"
 #include "tightmc/backend/cuda/gpu.hpp"
-#include "tightmc/backend/cuda/source.hpp"
 #include "tightmc/backend/interpreter.hpp"
 #include "tightmc/random/point_sets.hpp"
 #include "tightmc/studies/gpu_check.hpp"
 
 namespace tightmc {
 namespace {
-
-using cuda::Gpu;
-
-constexpr cuda::GpuOptions kPrinted{.least_work = 0, .paths_to_print = 0};
-constexpr cuda::GpuOptions kTableDriven{.least_work = 0, .paths_to_print = ~std::uint64_t{0}};
-
-class MockDevice : public testing::Test {
- protected:
-  void SetUp() override {
-    setenv("TIGHTMC_LIBCUDA", MOCK_CUDA, 1);
-    setenv("TIGHTMC_LIBNVRTC", MOCK_CUDA, 1);
-  }
-  void TearDown() override {
-    for (const char* name : {"TIGHTMC_LIBCUDA", "TIGHTMC_LIBNVRTC", "MOCK_CUDA_FAILS"}) unsetenv(name);
-    const auto allocations =
-        reinterpret_cast<std::size_t (*)()>(dlsym(dlopen(MOCK_CUDA, RTLD_NOW), "mock_allocations"));
-    EXPECT_EQ(allocations(), 0U);
-  }
-};
 
 void expect_close(const Sums& found, const Sums& expected) {
   ASSERT_EQ(found.size(), expected.size());
@@ -45,13 +22,6 @@ void expect_close(const Sums& found, const Sums& expected) {
       ASSERT_NEAR(found[output][replicate], value, 1e-11 * (1 + std::abs(value))) << "output " << output;
     }
   }
-}
-
-Request plain_asian(double strike, std::uint64_t paths) {
-  return {.market = {.spot = 100.0, .rate = 0.05},
-          .model = Gbm{.volatility = 0.2},
-          .product = Asian{.right = Right::call, .strike = strike, .expiry = 1.0, .fixings = 4},
-          .method = {.paths = paths, .techniques = std::vector<Technique>()}};
 }
 
 std::string device_error_of(const std::function<void()>& work) {
@@ -143,10 +113,13 @@ TEST_F(MockDevice, more_points_than_warps_are_each_summed_once) {
 TEST_F(MockDevice, a_long_program_with_many_outputs_runs_from_the_table) {
   const Job job = job_of([](Graph& graph) {
     std::vector<Real> walk{0.0};
-    for (std::size_t step = 0; step < 5000; ++step) walk.push_back(walk.back() * 0.9 + graph.draw(step));
+    for (std::size_t step = 0; step < 5000; ++step) {
+      const Real draw = graph.draw(step);
+      walk.push_back(split_mix(1, step) % 2 == 0 ? walk.back() * 0.9 + draw : walk.back() - draw);
+    }
     return walk;
   });
-  ASSERT_FALSE(cuda::is_printable(job.program));
+  ASSERT_FALSE(cuda::print(job.program));
   expect_close(Gpu(kPrinted).sum(job, {0, 5}), sum(job, {0, 5}));
 }
 
@@ -167,34 +140,12 @@ TEST_F(MockDevice, the_benchmarks_peer_prices_the_same_option) {
   EXPECT_EQ(checks, (std::vector<std::string>{"table_driven", "printed", "curand", "size", "overtakes"}));
 }
 
-TEST_F(MockDevice, like_trades_from_many_threads_compile_once_and_launch_once_each) {
-  const auto gpu = std::make_shared<Gpu>(cuda::GpuOptions{.least_work = 100'000, .paths_to_print = 0});
-  const PricingEngine engine(1, std::bind_front(cuda::cuda_backend, gpu));
-  std::vector<std::thread> callers;
-  for (const double strike : {90.0, 97.0, 104.0, 111.0}) {
-    callers.emplace_back([&engine, request = plain_asian(strike, 8192)] {
-      EXPECT_NEAR(engine.price(request).price, PricingEngine().price(request).price, 1e-11);
-    });
-  }
-  for (std::thread& caller : callers) caller.join();
-  EXPECT_EQ(gpu->usage().compiles, 1U);
-  EXPECT_EQ(gpu->usage().launches, 4U);
-}
-
-TEST_F(MockDevice, a_shape_gets_its_own_kernel_once_it_has_run_enough_paths) {
-  const Job job = job_of([](Graph& graph) { return std::vector{exp(graph.draw(0))}; });
-  Gpu gpu({.least_work = 0, .paths_to_print = 25 * kReplicates});
-  const Sums first = gpu.sum(job, {0, 10});
-  for (const std::uint64_t compiles : {1, 2, 2}) {
-    EXPECT_EQ(gpu.sum(job, {0, 10}), first);
-    EXPECT_EQ(gpu.usage().compiles, compiles);
-  }
-}
-
 TEST_F(MockDevice, the_result_names_the_device_that_ran) {
   const PricingEngine engine({.device = Device::cuda});
-  EXPECT_EQ(engine.price(plain_asian(100, 1 << 17)).device, "cuda");
-  EXPECT_EQ(engine.price(plain_asian(100, 1 << 10)).device, "cpu");
+  EXPECT_EQ(engine.price(asian_at(100)).device, "cuda");
+  const Request by_formula{
+      .market = kMarket, .model = kGbm, .product = European{.strike = 100, .expiry = 1.0}};
+  EXPECT_EQ(engine.price(by_formula).device, "cpu");
 }
 
 TEST_F(MockDevice, an_external_function_stays_on_the_cpu) {

@@ -1,4 +1,4 @@
-// NVIDIA's own compiler, which needs no GPU. Skipped where it is not installed.
+// NVIDIA's own compiler, which needs no GPU. `./dev test` installs it; another build skips these without it.
 #include "tightmc/backend/cuda/nvrtc.hpp"
 
 #include <gtest/gtest.h>
@@ -8,6 +8,9 @@
 #include <optional>
 
 #include "checks.hpp"
+#include "cuda/recording.hpp"
+#include "tightmc/backend/cuda/driver.hpp"
+#include "tightmc/backend/cuda/printer.hpp"
 #include "tightmc/backend/cuda/source.hpp"
 #include "tightmc/studies/gpu_check.hpp"
 #include "tightmc/studies/gpu_peer.hpp"
@@ -19,31 +22,23 @@ class RealNvrtc : public testing::Test {
  protected:
   void SetUp() override {
     if (is_light()) GTEST_SKIP() << "not in the light selection";
+#ifdef WHEEL_NVRTC
+    setenv("TIGHTMC_LIBNVRTC", WHEEL_NVRTC, 1);
+    nvrtc_.emplace(13);
+    unsetenv("TIGHTMC_LIBNVRTC");
+#else
     try {
       nvrtc_.emplace(13);
     } catch (const DeviceError& error) {
       GTEST_SKIP() << error.what();
     }
+#endif
   }
 
   [[nodiscard]] const cuda::Nvrtc& nvrtc() const { return *nvrtc_; }
 
  private:
   std::optional<cuda::Nvrtc> nvrtc_;
-};
-
-// Keeps the longest program that it is given and that would be printed.
-struct LongestProgram final : Backend {
-  [[nodiscard]] std::string_view name() const override { return cpu->name(); }
-  [[nodiscard]] std::uint64_t chunks_a_call() const override { return cpu->chunks_a_call(); }
-  void add(const Job& job, Points points, Sums& total) const override {
-    const bool is_longer = job.program.instructions.size() > longest.instructions.size();
-    if (is_longer && cuda::is_printable(job.program)) longest = job.program;
-    cpu->add(job, points, total);
-  }
-
-  std::shared_ptr<const Backend> cpu = cpu_backend(std::make_shared<Threads>(1));
-  mutable Program longest;
 };
 
 bool is_machine_code(const std::string& code) { return code.starts_with("\177ELF"); }
@@ -53,14 +48,18 @@ TEST_F(RealNvrtc, compiles_the_table_driven_kernel) {
     EXPECT_TRUE(is_machine_code(nvrtc().compile(cuda::table_driven_source(), architecture)));
 }
 
-TEST_F(RealNvrtc, compiles_the_kernel_of_every_product_and_model) {
+TEST_F(RealNvrtc, compiles_the_kernel_of_every_product_and_model_with_its_greeks) {
   for (Request request : gpu_check_cases()) {
-    // Compiling takes time in proportion to length, and Heston's adjoint has no operation of its own.
-    if (std::holds_alternative<Heston>(request.model)) request.greeks.clear();
-    auto backend = std::make_shared<LongestProgram>();
-    std::ignore = PricingEngine(1, [&](const auto& /*cpu*/) { return backend; }).price(request);
-    ASSERT_FALSE(backend->longest.instructions.empty()) << request.id;
-    EXPECT_TRUE(is_machine_code(nvrtc().compile(cuda::printed_source(backend->longest), 90))) << request.id;
+    // Its Greeks run the same program in other markets, and a loose tolerance gives it fewer steps to
+    // compile.
+    if (request.id == "gbm-american") {
+      request.greeks.clear();
+      request.method = {.relative_tolerance = 0.1};
+    }
+    const Program program = first_job(request).program;
+    ASSERT_FALSE(program.instructions.empty()) << request.id;
+    const std::string source = cuda::print(program).value_or(cuda::Printed{"#error not printed"}).source;
+    EXPECT_TRUE(is_machine_code(nvrtc().compile(source, 90))) << request.id;
   }
 }
 

@@ -1,7 +1,9 @@
 #include "tightmc/engine/pricing_engine.hpp"
 
+#include <atomic>
 #include <cmath>
 
+#include "tightmc/backend/cuda/cohort.hpp"
 #include "tightmc/backend/cuda/gpu.hpp"
 #include "tightmc/engine/exercise_valuation.hpp"
 #include "tightmc/engine/formula.hpp"
@@ -20,7 +22,9 @@ PricingEngine::Placement placement_on(Device device) {
 }  // namespace
 
 PricingEngine::PricingEngine(const EngineOptions& options)
-    : PricingEngine(options.threads, placement_on(options.device)) {}
+    : PricingEngine(options.threads, placement_on(options.device)) {
+  device_ = options.device;
+}
 
 PricingEngine::PricingEngine(unsigned threads, Placement placement)
     : threads_(std::make_shared<Threads>(threads)),
@@ -31,9 +35,35 @@ Result PricingEngine::price(const Request& request, const Progress& progress) co
   return scenarios(request, {}, progress).base;
 }
 
+std::vector<Result> PricingEngine::price_all(std::span<const Request> requests,
+                                             const Progress& progress) const {
+  std::vector<Result> results(requests.size());
+  std::atomic<std::size_t> done = 0;
+  const Progress goes_on = [&](double /*within_request*/) {
+    return !progress || progress(static_cast<double>(done) / static_cast<double>(requests.size()));
+  };
+  together(requests.size(), [&](std::size_t index) {
+    try {
+      results[index] = price(requests[index], goes_on);
+    } catch (const Cancelled&) {
+      throw;
+    } catch (const std::exception& fault) {
+      results[index] = {.id = requests[index].id, .status = Status::error, .error = fault.what()};
+    }
+    ++done;
+  });
+  return results;
+}
+
+void PricingEngine::together(std::size_t size, const std::function<void(std::size_t)>& work) const {
+  if (device_ == Device::cuda) return cuda::run_in_cohort(threads_->count(), size, work);
+  threads_->for_each(size, work);
+}
+
 Scenarios PricingEngine::scenarios(const Request& request, const std::vector<Shift>& shifts,
                                    const Progress& progress) const {
   const Method& method = request.method;
+  if (method.time_limit) cuda::leave_cohort();  // Its time must not go on waiting for others.
   const std::shared_ptr<const Backend> backend = placement_(cpu_);
   Budget budget(*backend, method.paths, method.time_limit, progress);
   if (request.quantity && !std::isfinite(*request.quantity))

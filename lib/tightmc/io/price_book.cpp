@@ -1,6 +1,7 @@
 #include <cmath>
 #include <optional>
 
+#include "tightmc/io/batches.hpp"
 #include "tightmc/io/commands.hpp"
 #include "tightmc/io/entry.hpp"
 #include "tightmc/io/result_json.hpp"
@@ -39,7 +40,7 @@ Tally price_book(Book& book, const Invocation& invocation, const PriceOptions& o
       }
     };
   };
-  Tally tally = book.run(invocation.engine.threads(), price, invocation.progress);
+  Tally tally = run_in_batches(book, invocation, price);
   if (options.total) totals.write(invocation.sink);
   return tally;
 }

@@ -27,28 +27,28 @@ constexpr std::string_view kGpuCases = R"({
   {"type": "forward_start", "right": "call", "start": 0.5},
   {"type": "script", "source": "pay if spot(0.5) > 100 then spot(expiry) else 0"},
   {"type": "bermudan", "right": "put", "strike": 100, "exercise": 2},
+  {"type": "american", "right": "put", "strike": 100},
   {"type": "basket", "right": "call", "strike": 100, "on": "best"}],
 "techniques": [["importance", "latin_hypercube"], ["antithetic", "stratified"], "auto", []]})";
 
-// Every number of a result, with a scale that is not 0 even where the number is.
-std::vector<std::pair<double, double>> numbers_of(const Result& result) {
-  std::vector<std::pair<double, double>> numbers{{result.price, std::abs(result.price)}};
+std::vector<double> numbers_of(const Result& result) {
+  std::vector<double> numbers{result.price};
   for (const auto& greek : result.greeks) {
-    for (const Sensitivity& entry : greek.second) {
-      numbers.emplace_back(entry.value, std::abs(entry.value) + entry.std_error + 1e-4 * result.price);
-    }
+    for (const Sensitivity& entry : greek.second) numbers.push_back(entry.value);
   }
   return numbers;
 }
 
-double largest_difference(const Result& a, const Result& b) {
-  const auto first = numbers_of(a);
-  const auto second = numbers_of(b);
+// Each is measured by a scale that is not 0 even where the Greek is.
+double greeks_difference(const Result& expected, const Result& found) {
   double largest = 0;
-  for (std::size_t i = 0; i < first.size(); ++i) {
-    const double difference = std::abs(first[i].first - second.at(i).first) / first[i].second;
-    if (std::isnan(difference)) return difference;
-    largest = std::max(largest, difference);
+  for (const auto& [name, entries] : expected.greeks) {
+    for (std::size_t i = 0; i < entries.size(); ++i) {
+      const double scale = std::abs(entries[i].value) + entries[i].std_error + 1e-4 * expected.price;
+      const double difference = std::abs(found.greek(name, i).value - entries[i].value) / scale;
+      if (std::isnan(difference)) return difference;
+      largest = std::max(largest, difference);
+    }
   }
   return largest;
 }
@@ -70,8 +70,8 @@ GpuTiming fastest_call(const PricingEngine& engine, const cuda::Gpu& gpu, const 
   return best;
 }
 
-std::shared_ptr<cuda::Gpu> eager_gpu(std::uint64_t paths_to_print) {
-  return std::make_shared<cuda::Gpu>(cuda::GpuOptions{.least_work = 0, .paths_to_print = paths_to_print});
+std::shared_ptr<cuda::Gpu> gpu_printing_from(double work) {
+  return std::make_shared<cuda::Gpu>(cuda::GpuOptions{.work_to_print = work});
 }
 
 }  // namespace
@@ -106,8 +106,8 @@ std::vector<Request> gpu_check_cases() {
 GpuCheck::GpuCheck(unsigned threads, Sink sink, Progress progress)
     : sink_(std::move(sink)),
       progress_(std::move(progress)),
-      table_gpu_(eager_gpu(std::numeric_limits<std::uint64_t>::max())),
-      printed_gpu_(eager_gpu(0)),
+      table_gpu_(gpu_printing_from(HUGE_VAL)),
+      printed_gpu_(gpu_printing_from(0)),
       cpu_({.threads = threads}),
       table_driven_(threads, std::bind_front(cuda::cuda_backend, table_gpu_)),
       printed_(threads, std::bind_front(cuda::cuda_backend, printed_gpu_)) {}
@@ -120,14 +120,20 @@ void GpuCheck::run(std::uint64_t paths) {
 }
 
 void GpuCheck::compare(const Request& request) {
-  // Gamma is a difference of nearby sums, which magnifies their rounding.
-  constexpr double kRounding = 1e-6;
+  constexpr double kRoundingInPrice = 1e-11;
+  constexpr double kRoundingInGreeks = 1e-8;  // A difference of nearby sums magnifies their rounding.
+  const Result expected = cpu_.price(request, progress_);
   const Result result = printed_.price(request, progress_);
-  const double difference = largest_difference(cpu_.price(request, progress_), result);
+  const double price = std::abs(result.price / expected.price - 1);
+  const double greeks = greeks_difference(expected, result);
+  const bool agrees = result.device == "cuda" && price <= kRoundingInPrice && greeks <= kRoundingInGreeks;
   const bool repeats = numbers_of(printed_.price(request, progress_)) == numbers_of(result);
   const bool kernels_match = numbers_of(table_driven_.price(request, progress_)) == numbers_of(result);
-  report("agreement", request, result.device == "cuda" && difference <= kRounding && repeats && kernels_match,
-         {{"difference", difference}, {"repeats", repeats}, {"kernels_match", kernels_match}});
+  report("agreement", request, agrees && repeats && kernels_match,
+         {{"price_difference", price},
+          {"greeks_difference", greeks},
+          {"repeats", repeats},
+          {"kernels_match", kernels_match}});
 }
 
 void GpuCheck::time(const Model& model, std::uint64_t paths) {

@@ -126,7 +126,7 @@ PeerAsian run_peer_asian(const Model& model, std::uint64_t paths) {
   for (int call = 0; call < 3; ++call) {
     const auto start = std::chrono::steady_clock::now();
     const double kernel_seconds =
-        driver.run(module, std::holds_alternative<Gbm>(model) ? "gbm" : "heston", job.threads, &job);
+        driver.run(module, std::holds_alternative<Gbm>(model) ? "gbm" : "heston", &job, job.threads);
     driver.download(job.sums, std::as_writable_bytes(std::span(sums)));
     const auto count = static_cast<double>(paths);
     double mean = 0;

@@ -11,3 +11,8 @@ if(CUDA_HEADERS)
 endif()
 add_dependencies(cuda_tests mock_cuda)
 target_compile_definitions(cuda_tests PRIVATE MOCK_CUDA="$<TARGET_FILE:mock_cuda>")
+# `./dev test` installs NVIDIA's wheel of NVRTC in this environment. There the tests fail without it.
+if(EXISTS ${PROJECT_BINARY_DIR}/venv)
+  file(GLOB wheel_nvrtc ${PROJECT_BINARY_DIR}/venv/lib/python*/site-packages/nvidia/*/lib/libnvrtc.so.13)
+  target_compile_definitions(cuda_tests PRIVATE WHEEL_NVRTC="${wheel_nvrtc}")
+endif()

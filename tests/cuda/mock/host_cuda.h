@@ -3,16 +3,20 @@
 // What a kernel needs of CUDA, for the host's compiler. It includes no header, which keeps a compile short.
 #define __device__
 #define __global__
+#define __constant__
+#define __forceinline__
 #define __noinline__
+#define __launch_bounds__(threads, blocks)
 
 extern "C" {
 double cos(double), erfc(double), exp(double), fabs(double), log(double), sin(double), sqrt(double);
 double fma(double, double, double), fmax(double, double);
 }
 
-static struct { unsigned x; } blockIdx, blockDim, threadIdx;
+static struct { unsigned x, y; } blockIdx, blockDim, threadIdx;
 
 inline double __longlong_as_double(long long bits) { return __builtin_bit_cast(double, bits); }
+inline long long __double_as_longlong(double x) { return __builtin_bit_cast(long long, x); }
 inline int __ffs(int x) { return __builtin_ffs(x); }
 
 inline unsigned __brev(unsigned x) {
@@ -37,11 +41,13 @@ inline double normcdfinv(double p) {
 
 // Blocks run from last to first: a kernel must not rely on their order.
 template <class Launch>
-void run_on_host(void* kernel, unsigned blocks, unsigned threads, void* parameter) {
+void run_on_host(void* kernel, unsigned rows, unsigned blocks, unsigned threads, void* parameter) {
   blockDim.x = threads;
-  for (blockIdx.x = blocks; blockIdx.x-- > 0;) {
-    for (threadIdx.x = 0; threadIdx.x < threads; ++threadIdx.x) {
-      reinterpret_cast<void (*)(Launch)>(kernel)(*static_cast<Launch*>(parameter));
+  for (blockIdx.y = rows; blockIdx.y-- > 0;) {
+    for (blockIdx.x = blocks; blockIdx.x-- > 0;) {
+      for (threadIdx.x = 0; threadIdx.x < threads; ++threadIdx.x) {
+        reinterpret_cast<void (*)(Launch)>(kernel)(*static_cast<Launch*>(parameter));
+      }
     }
   }
 }

@@ -1,6 +1,6 @@
 // NVIDIA's driver and NVRTC, as far as tightmc calls them. "Machine code" is the source itself, which loading
-// compiles for the host. Calls are as strict about contexts and bounds as real ones, and the one that
-// MOCK_CUDA_FAILS names runs out of memory.
+// compiles for the host. Calls are as strict about contexts and bounds as real ones. Those that
+// MOCK_CUDA_FAILS names run out of memory, and the file MOCK_CUDA_LOG gets the name of each.
 #include <dlfcn.h>
 #include <unistd.h>
 
@@ -9,10 +9,12 @@
 #include <cstdlib>
 #include <cstring>
 #include <filesystem>
+#include <fstream>
 #include <map>
 #include <memory>
 #include <mutex>
 #include <string>
+#include <utility>
 #include <vector>
 
 #if __has_include(<nvrtc.h>)
@@ -45,7 +47,7 @@ constexpr char kUnwritten = -1;  // Eight of them are a NaN.
 
 struct Kernel {
   void* function;
-  void (*run)(void* function, unsigned blocks, unsigned threads, void* parameter);
+  void (*run)(void* function, unsigned rows, unsigned blocks, unsigned threads, void* parameter);
 };
 
 struct Module {
@@ -56,12 +58,14 @@ struct Module {
 std::mutex mutex;
 std::map<CUdeviceptr, std::vector<char>> allocations;
 int retained = 0;
+bool fails_once = false;
 thread_local int pushed = 0;
 
 // Runs `work` unless the call should fail, and takes false from it for a bad argument.
 template <class Work>
 CUresult answer(const char* name, bool needs_context, Work work) {
   const std::lock_guard lock(mutex);
+  if (const char* log = std::getenv("MOCK_CUDA_LOG")) std::ofstream(log, std::ios::app) << name << '\n';
   const char* fails = std::getenv("MOCK_CUDA_FAILS");
   if (fails != nullptr && std::strcmp(fails, name) == 0) return CUresult(kOutOfMemory);
   if (needs_context && (pushed == 0 || retained == 0)) return CUresult(kInvalidContext);
@@ -104,6 +108,7 @@ std::string& text_of(nvrtcProgram program) { return *reinterpret_cast<std::strin
 extern "C" {
 
 std::size_t mock_allocations() { return allocations.size(); }
+void mock_fail_next_launch() { fails_once = true; }
 
 CUresult cuInit(unsigned flags) {
   return answer(__func__, false, [&] { return flags == 0; });
@@ -201,14 +206,15 @@ CUresult cuMemcpyDtoH_v2(void* to, CUdeviceptr from, std::size_t size) {
   });
 }
 
-CUresult cuLaunchKernel(CUfunction function, unsigned blocks, unsigned blocks_y, unsigned blocks_z,
+CUresult cuLaunchKernel(CUfunction function, unsigned blocks, unsigned rows, unsigned blocks_z,
                         unsigned threads, unsigned threads_y, unsigned threads_z, unsigned shared_bytes,
                         CUstream stream, void** parameters, void** extra) {
   return answer(__func__, true, [&] {
-    const bool is_a_line = blocks > 0 && threads <= 1024 && blocks_y * blocks_z * threads_y * threads_z == 1;
-    if (!is_a_line || shared_bytes != 0 || stream != nullptr || extra != nullptr) return false;
+    const bool fits = blocks > 0 && rows > 0 && rows <= 65535 && threads <= 1024;
+    if (!fits || blocks_z * threads_y * threads_z != 1 || std::exchange(fails_once, false)) return false;
+    if (shared_bytes != 0 || stream != nullptr || extra != nullptr) return false;
     const Kernel& kernel = *reinterpret_cast<Kernel*>(function);
-    kernel.run(kernel.function, blocks, threads, parameters[0]);
+    kernel.run(kernel.function, rows, blocks, threads, parameters[0]);
     return true;
   });
 }

@@ -122,13 +122,14 @@ void Driver::download(Address from, std::span<std::byte> to) const {
   api_->check_within(api_->download, to.data(), from, to.size());
 }
 
-double Driver::run(const Module& module, const char* kernel, std::uint64_t threads, void* parameter) const {
+double Driver::run(const Module& module, const char* kernel, void* parameter, std::uint64_t threads,
+                   std::size_t rows) const {
   Api::Handle function = nullptr;
   api_->check_within(api_->find_kernel, &function, module.get(), kernel);
   const auto blocks = static_cast<unsigned>((threads + kBlockThreads - 1) / kBlockThreads);
   const auto start = std::chrono::steady_clock::now();
-  api_->check_within(api_->launch, function, blocks, 1U, 1U, unsigned{kBlockThreads}, 1U, 1U, 0U, nullptr,
-                     &parameter, nullptr);
+  api_->check_within(api_->launch, function, blocks, static_cast<unsigned>(rows), 1U, unsigned{kBlockThreads},
+                     1U, 1U, 0U, nullptr, &parameter, nullptr);
   api_->check_within(api_->synchronise);
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }

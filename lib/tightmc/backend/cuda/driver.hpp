@@ -31,8 +31,10 @@ class Driver {
   void upload(std::span<const std::byte> from, Address to) const;
   void download(Address from, std::span<std::byte> to) const;
 
-  /// Runs a kernel of one parameter on `threads`, rounded up to whole blocks. Waits, and gives the seconds.
-  double run(const Module& module, const char* kernel, std::uint64_t threads, void* parameter) const;
+  /// Runs a kernel of one parameter on `rows` of `threads` each, rounded up to whole blocks. Waits, and gives
+  /// the seconds.
+  double run(const Module& module, const char* kernel, void* parameter, std::uint64_t threads,
+             std::size_t rows = 1) const;
 
  private:
   struct Api;

@@ -3,55 +3,13 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
-#include <span>
 
-#include "tightmc/backend/cuda/routines.hpp"
+#include "tightmc/backend/cuda/cohort.hpp"
 #include "tightmc/backend/cuda/source.hpp"
+#include "tightmc/backend/device.hpp"
 
 namespace tightmc::cuda {
 namespace {
-
-// None of these depends on the GPU's size, so neither does the order of a sum.
-constexpr std::uint64_t kMostWarps = 8192;
-constexpr std::uint64_t kMostWorkspaceBytes = 1 << 30;
-constexpr std::uint64_t kSumsForTheHost = 256;
-
-// Lays arrays end to end, so that they go to the device in one copy.
-class Parcel {
- public:
-  template <class Element>
-  Address add(const std::vector<Element>& values) {
-    constexpr std::size_t kAlignment = sizeof(Replicates);
-    const Address offset = bytes_.size();
-    const std::span<const std::byte> more = std::as_bytes(std::span(values));
-    bytes_.insert(bytes_.end(), more.begin(), more.end());
-    bytes_.resize((bytes_.size() + kAlignment - 1) / kAlignment * kAlignment);
-    return offset;
-  }
-
-  [[nodiscard]] std::span<const std::byte> bytes() const { return bytes_; }
-
- private:
-  std::vector<std::byte> bytes_;
-};
-
-// All but the addresses.
-Launch plan_launch(const Job& job, Points points) {
-  const Program& program = job.program;
-  const std::uint64_t warp_bytes = (std::uint64_t{program.outputs} + program.slots) * sizeof(Replicates);
-  const std::uint64_t warps = std::clamp<std::uint64_t>(kMostWorkspaceBytes / warp_bytes, 1,
-                                                        std::min(kMostWarps, points.end - points.begin));
-  return {.step_count = program.instructions.size(),
-          .slot_count = program.slots,
-          .outputs = program.outputs,
-          .key = job.draws.key,
-          .sobol_dimensions = job.draws.sobol_dimensions(),
-          .latin_bits = job.draws.latin_bits,
-          .begin = points.begin,
-          .end = points.end,
-          .warps = warps,
-          .kept = std::clamp<std::uint64_t>(kSumsForTheHost / program.outputs, 1, warps)};
-}
 
 class CudaBackend final : public Backend {
  public:
@@ -59,10 +17,13 @@ class CudaBackend final : public Backend {
       : gpu_(std::move(gpu)), cpu_(std::move(cpu)) {}
 
   [[nodiscard]] std::string_view name() const override { return launched_ ? "cuda" : cpu_->name(); }
-  [[nodiscard]] std::uint64_t chunks_a_call() const override { return 2048; }
+  [[nodiscard]] std::uint64_t chunks_a_call() const override { return 4096; }
 
+  // Where a job runs changes its last bits, so that must not depend on what else is in the book.
   void add(const Job& job, Points points, Sums& total) const override {
-    if (!gpu_->takes(job, points)) return cpu_->add(job, points, total);
+    const bool is_one_point = points.end == 1;  // As for a price by formula.
+    if (is_one_point || !job.program.externals.empty() || !job.arguments.empty())
+      return cpu_->add(job, points, total);
     merge(gpu_->sum(job, points), total);
     launched_ = true;
   }
@@ -77,50 +38,91 @@ class CudaBackend final : public Backend {
 
 Gpu::Gpu(const GpuOptions& options) : options_(options), nvrtc_(driver_.cuda_version()) {}
 
-bool Gpu::takes(const Job& job, Points points) const {
-  const Program& program = job.program;
-  const std::uint64_t work = (points.end - points.begin) * kReplicates * program.cost;
-  return program.externals.empty() && job.arguments.empty() && work > options_.least_work;
-}
-
+// Whoever gets the device first serves all that wait for it.
 Sums Gpu::sum(const Job& job, Points points) {
-  const std::vector<Ref> steps = encode(job.program);
-  Launch launch = plan_launch(job, points);
-  Parcel parcel;
-  launch.inputs = parcel.add(job.program.inputs);
-  launch.steps = parcel.add(steps);
-  launch.lists = parcel.add(job.program.lists);
-  launch.directions = parcel.add(job.draws.directions);
-  launch.scrambles = parcel.add(job.draws.scrambles);
-  launch.sums = parcel.bytes().size();
-  launch.slots = launch.sums + launch.warps * launch.outputs * sizeof(Replicates);
-  Sums rows(launch.kept * launch.outputs);
+  Order order{&job, points};
+  Key key{encode(job.program), job.program.lists};
   {
-    const std::lock_guard lock(mutex_);
-    Driver::Module module = printed_kernel(job.program, steps, points);
-    if (module) launch.slot_count = 0;
-    if (!module && !table_driven_) table_driven_ = build(table_driven_source());
-    if (!module) module = table_driven_;
-    const Address base = workspace(launch.slots + launch.warps * launch.slot_count * sizeof(Replicates));
-    for (Address* offset : {&launch.inputs, &launch.steps, &launch.lists, &launch.directions,
-                            &launch.scrambles, &launch.sums, &launch.slots}) {
-      *offset += base;
-    }
-    driver_.upload(parcel.bytes(), base);
-    usage_.kernel_seconds += driver_.run(module, "simulate", launch.warps * kReplicates, &launch);
-    usage_.kernel_seconds += driver_.run(module, "fold", rows.size() * kReplicates, &launch);
-    ++usage_.launches;
-    driver_.download(launch.sums, std::as_writable_bytes(std::span(rows)));
+    const std::lock_guard lock(waiting_mutex_);
+    waiting_.emplace_back(&order, std::move(key));
   }
-  Sums total(launch.outputs);
-  const auto width = static_cast<std::ptrdiff_t>(total.size());
-  for (auto row = rows.begin(); row != rows.end(); row += width) merge(Sums(row, row + width), total);
-  return total;
+  // A cohort of very long programs would fill the host's memory.
+  constexpr std::size_t kLongestToWait = 1 << 15;
+  if (job.program.instructions.size() <= kLongestToWait) wait_for_cohort();
+
+  const std::lock_guard lock(mutex_);
+  if (order.is_open()) {
+    std::unique_lock taking(waiting_mutex_);
+    Waiting taken = std::exchange(waiting_, {});
+    taking.unlock();
+    serve(std::move(taken));
+  }
+  if (order.error) std::rethrow_exception(order.error);
+  if (order.is_open()) throw DeviceError("the host ran out of memory while it prepared a launch");
+  return std::move(order.sums);
 }
 
 Usage Gpu::usage() const {
   const std::lock_guard lock(mutex_);
   return usage_;
+}
+
+void Gpu::serve(Waiting waiting) {
+  constexpr std::size_t kMostShapeBytes = 1 << 27;
+  if (shape_bytes_ > kMostShapeBytes) {
+    shapes_.clear();
+    shape_bytes_ = 0;
+  }
+  std::map<Shape*, std::vector<Order*>> by_shape;
+  for (auto& [order, key] : waiting) {
+    const std::size_t bytes = (key.first.size() + key.second.size()) * sizeof(Ref);
+    const auto [known, is_new] = shapes_.try_emplace(std::move(key));
+    if (is_new) shape_bytes_ += bytes;
+    known->second.work += order->work();
+    order->steps = &known->first.first;
+    by_shape[&known->second].push_back(order);
+  }
+  std::vector<Order*> from_table;
+  for (const auto& [shape, orders] : by_shape) {
+    if (earns_kernel(*shape, orders.front()->job->program)) {
+      run(shape, orders);
+    } else {
+      from_table.insert(from_table.end(), orders.begin(), orders.end());
+    }
+  }
+  run(nullptr, from_table);
+}
+
+// A shape is compiled once it has spent about as long on the table-driven kernel as compiling takes, so that
+// a varied book loses at most half its time. The first few short kernels do not wait so long: they are those
+// of a big job that is priced alone.
+bool Gpu::earns_kernel(Shape& shape, const Program& program) {
+  constexpr std::uint64_t kEarlyCompiles = 4;
+  constexpr double kStatementsInRoutines = 200;
+  constexpr double kWorkAStatement = 0.25;  // Of work_to_print.
+  if (shape.module) return true;
+  if (shape.work < options_.work_to_print) return false;
+  if (!std::exchange(shape.was_printed, true)) shape.printed = print(program);
+  if (!shape.printed) return false;
+  if (shape.printed->is_short() && usage_.compiles < kEarlyCompiles) return true;
+  const double statements = kStatementsInRoutines + static_cast<double>(shape.printed->statements);
+  return shape.work >= options_.work_to_print * kWorkAStatement * statements;
+}
+
+void Gpu::run(Shape* shape, Orders orders) {
+  Driver::Module& module = shape != nullptr ? shape->module : table_driven_;
+  while (!orders.empty()) {
+    const Orders part = first_launch(orders);
+    orders = orders.subspan(part.size());
+    try {
+      if (!module) module = build(shape != nullptr ? shape->printed->source : table_driven_source());
+      Launch launch(part, shape == nullptr);
+      usage_.kernel_seconds += launch.run(driver_, module, workspace(launch.bytes()));
+      ++usage_.launches;
+    } catch (...) {
+      for (Order* order : part) order->error = std::current_exception();
+    }
+  }
 }
 
 Driver::Module Gpu::build(const std::string& source) {
@@ -129,16 +131,6 @@ Driver::Module Gpu::build(const std::string& source) {
   usage_.compile_seconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   ++usage_.compiles;
   return module;
-}
-
-Driver::Module Gpu::printed_kernel(const Program& program, const std::vector<Ref>& steps, Points points) {
-  constexpr std::size_t kMostShapes = 512;
-  if (!is_printable(program)) return nullptr;
-  if (shapes_.size() > kMostShapes) shapes_.clear();
-  Shape& shape = shapes_[{steps, program.lists}];
-  shape.paths += (points.end - points.begin) * kReplicates;
-  if (!shape.module && shape.paths >= options_.paths_to_print) shape.module = build(printed_source(program));
-  return shape.module;
 }
 
 Address Gpu::workspace(std::size_t bytes) {

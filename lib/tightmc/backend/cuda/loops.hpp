@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "tightmc/backend/program.hpp"
+
+// A graph's time loop is unrolled. This finds it again, and any other run of instructions that repeats.
+namespace tightmc::cuda {
+
+struct Operand {
+  enum class Kind { value, input, number };
+
+  Kind kind = Kind::number;
+  std::size_t index = 0;  ///< For a value, of the statement that made it.
+};
+
+/// An instruction whose operands name the statements that made them, and not slots.
+struct Statement {
+  Op op = Op::draw;
+  std::size_t out = 0;  ///< As in the instruction.
+  std::vector<Operand> in;
+  bool is_listed = false;  ///< A root reads its value from its slot.
+};
+
+std::vector<Statement> statements_of(const Program& program);
+
+/// `turns` runs of `length` statements each. They have the same operations, and an operand that was made at
+/// most `length` statements before its use in one turn was made just as long before in all.
+struct Loop {
+  std::size_t start = 0;
+  std::size_t length = 1;
+  std::size_t turns = 1;
+
+  [[nodiscard]] std::size_t end() const { return start + length * turns; }
+};
+
+/// Covers the statements in order. One that does not repeat is a loop of one turn.
+std::vector<Loop> find_loops(const std::vector<Statement>& statements);
+
+}  // namespace tightmc::cuda
