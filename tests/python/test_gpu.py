@@ -45,7 +45,7 @@ def test_without_a_driver_the_error_says_what_is_missing(interface, call):
 @pytest.mark.parametrize("interface", COMMANDS)
 def test_a_book_compiles_once_launches_once_and_names_its_device(interface, asian, call, tmp_path):
     asian["method"] = {"paths": 64, "techniques": []}
-    book = [asian | {"product": asian["product"] | {"strike": 80 + i}} for i in range(40)] + [call]
+    book = [asian | {"product": asian["product"] | {"strike": 50 + i}} for i in range(40)] + [call]
     log = tmp_path / "calls"
     outcome = run(interface, book, MOCK, MOCK_CUDA_LOG=str(log))
     assert outcome.returncode == 0, outcome.stderr
