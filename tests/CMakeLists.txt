@@ -18,6 +18,8 @@ foreach(folder IN LISTS folders)
   set_tests_properties(${folder} PROPERTIES ENVIRONMENT RC_PARAMS=seed=1)
 endforeach()
 
+add_test(NAME layers COMMAND ${CMAKE_COMMAND} -P ${CMAKE_CURRENT_SOURCE_DIR}/layers.cmake)
+
 target_link_libraries(quantlib_tests PRIVATE tightmc::quantlib)
 add_dependencies(cli_tests tightmc_cli)
 target_compile_definitions(cli_tests PRIVATE TIGHTMC_PROGRAM="$<TARGET_FILE:tightmc_cli>")
