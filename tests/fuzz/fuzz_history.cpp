@@ -1,5 +1,4 @@
-// Any bytes as a price history. Every fault must be an InputError, and all that is read must be a dated
-// number.
+// Any bytes as a price history. Every fault must be an InputError, and all that is read a dated number.
 
 #include <cmath>
 #include <cstdint>

@@ -7,8 +7,8 @@
 #include "tightmc/analytic/normal_tail.hpp"
 
 // Everything here is in x = ln(final spot / spot). By reflection, the density of the paths that touch the
-// level h and end on the spot's side of it is that of an image: a motion started at 2h, times exp(2h drift /
-// variance).
+// level h and end on the spot's side of it is that of an image: a motion started at 2h, scaled by
+// exp(2h drift / variance).
 namespace tightmc {
 namespace {
 
@@ -61,8 +61,7 @@ double touch_by_images(const Motion& motion, const Band& corridor, const Band& b
   return mass;
 }
 
-/// That of not touching, by the corridor's sine modes, which do not cancel when few paths survive. For the
-/// other deviations.
+/// For larger deviations, that of not touching, by sine modes, which do not cancel when few paths survive.
 double survival_by_modes(const Motion& motion, const Band& corridor, const Band& band) {
   const double width = corridor.high - corridor.low;
   const double variance = motion.deviation * motion.deviation;

@@ -19,8 +19,7 @@ struct BlackScholes {
 /// Without its rebate. The spot has not reached `level`.
 double barrier_value(const BlackScholes& market, Right right, double strike, BarrierKind kind, double level);
 
-/// The rebate's value for each unit: a knock-out's is paid at the hit, a knock-in's at expiry if there was
-/// none.
+/// For each unit of rebate. A knock-out's is paid at the hit, a knock-in's at expiry if there was none.
 double rebate_value(const BlackScholes& market, BarrierKind kind, double level);
 
 /// The spot is between `lower` and `upper`; the strike need not be.

@@ -8,8 +8,7 @@
 #include "tightmc/analytic/heston_transform.hpp"
 
 // With M(z) = E[exp(Y(z))], a digital is the integral of M(z) / z and an exchange that of M(z) / (z (z - 1)),
-// over 2 pi i, up a contour to the right of the poles. Further left, the residues of the poles passed are
-// added.
+// over 2 pi i, up a contour to the right of the poles. Further left, each pole passed adds its residue.
 namespace tightmc::analytic {
 namespace {
 
@@ -77,8 +76,7 @@ class Inversion {
     return {mean, std::sqrt(variance)};
   }
 
-  /// The side that is out of the money, unless an explosion pinches it: then the one with the smallest
-  /// integral.
+  /// The side that is out of the money or, if an explosion pinches it, the one with the smallest integral.
   std::optional<Valley> choose_valley() const {
     const auto height = [this](double z) {
       return log_moment(model_, exponent_, z) - std::log(std::abs(poles(z)));
@@ -122,8 +120,7 @@ Exact gated_value(const Heston& model, Exponent exponent, Payout payout) {
   if (has_no_variance(model) || std::ranges::all_of(exponent.periods, is_idle)) {
     return exponent.gate > 0 ? inversion.residues_right_of(-1) : Exact{};
   }
-  // A variance that can die for good leaves the gate at its constant with some probability, and 0 must not
-  // pay.
+  // A variance that can die for good may leave the gate at its constant, and a gate of 0 must not pay.
   if (exponent.gate == 0 && model.kappa * model.theta == 0) exponent.gate = -1e-30;
   return inversion.value();
 }

@@ -8,8 +8,8 @@
 // Given the variance v at the start of a period, the transform of all that follows is exp(A + B v). Going
 // back through a period in which X has the weight w,
 //
-//   B' = a - b B + s B^2,   A' = kappa theta B,   where a = (w^2 - w) / 2, b = kappa - rho sigma w, s =
-//   sigma^2 / 2.
+//   B' = a - b B + s B^2,   A' = kappa theta B,
+//   where a = (w^2 - w) / 2,   b = kappa - rho sigma w,   s = sigma^2 / 2.
 //
 // With d^2 = b^2 - 4 a s, the stable root r = (b - d) / 2s and h = (1 - exp(-d t)) / d, the solution is
 //
@@ -34,8 +34,7 @@ constexpr auto kLogSeries = [] {
   return series;
 }();
 
-/// A real polynomial at a complex point, as its remainder by the point's real quadratic: half of Horner's
-/// work.
+/// A real polynomial at a complex point, as its remainder by the point's quadratic: half of Horner's work.
 template <std::size_t N>
 Complex sum_series(const std::array<double, N>& series, Complex x) {
   const double trace = 2 * x.real();
@@ -77,8 +76,7 @@ Decay decay_over(Complex d, double time) {
 }
 
 /// The continuous argument of D(t) = (1 - q) + q exp(-d t), which ends at `end`. While either term is the
-/// larger, D stays within a right angle of it, so only the stretch that the second term leads can wind round
-/// 0.
+/// larger, D stays within a right angle of it, so D can wind round 0 only while the second term leads.
 double winding_angle(Complex q, Complex d, double time, Complex end) {
   if (q.real() <= 0.5) return std::arg(end);
   const double lead = std::log(std::norm(q) / std::norm(1.0 - q)) / 2;

@@ -15,8 +15,7 @@ inline Complex reciprocal(Complex z) { return std::conj(z) * (1 / std::norm(z));
 double log_moment(const Heston& model, const Exponent& exponent, double z);
 
 /// Its analytic continuation off the real axis. That axis holds all the singularities, because Y is a limit
-/// of quadratic forms in normal variables, so a contour may lean past the ends of the strip of finite
-/// moments.
+/// of quadratic forms in normal variables, so a contour may lean out of the strip of finite moments.
 Complex log_transform(const Heston& model, const Exponent& exponent, Complex z);
 
 }  // namespace tightmc::analytic

@@ -5,8 +5,7 @@
 namespace tightmc::analytic {
 
 /// Black's value of the right to swap two lognormal amounts. `log_give` is the log of the mean that is given,
-/// `moneyness` the log of the ratio of the means, and `deviation` (0 or more) that of the log of the amounts'
-/// ratio.
+/// `moneyness` the log of the ratio of the means, and `deviation` (0 or more) that of the amounts' log ratio.
 double black_value(double log_give, double moneyness, double deviation);
 
 /// E[exp(Y(0))].

@@ -10,8 +10,7 @@ double scaled_density(double x, double log_scale = 0);
 /// P(Z > x) over the density at x. For x from -30 to infinity.
 double mills_ratio(double x);
 
-/// scale * P(Z > x), given `density` = scale * (the density at x). The scale is only used where x is
-/// negative.
+/// scale * P(Z > x), given `density` = scale * (the density at x). Only a negative x needs the scale.
 double scaled_tail(double x, double density, double log_scale);
 
 /// density * (mills_ratio(centre - half) - mills_ratio(centre + half)) / (2 * half), for `half` from 0 up.

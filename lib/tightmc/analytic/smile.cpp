@@ -10,12 +10,12 @@
 
 // With M(z) = E[exp(z X)] and the log strike k, Lewis's integral gives
 //
-//   E[min(exp(X), exp(k))] exp(-k/2) = 1/pi * the integral over u > 0 of Re[M(1/2 + iu) exp(-iuk)] / (u^2 +
-//   1/4).
+//   E[min(exp(X), exp(k))] exp(-k/2)
+//       = 1/pi * the integral over u > 0 of Re[M(1/2 + iu) exp(-iuk)] / (u^2 + 1/4).
 //
-// By Poisson's formula, the trapezoid rule with the step 2 pi / period adds the same function at k + n *
-// period for every n. So far out it is exp(-|k + n * period| / 2), less a negligible option, and can be taken
-// off again.
+// By Poisson's formula, the trapezoid rule with the step 2 pi / period adds the same function at
+// k + n * period for every n. So far out it is exp(-|k + n * period| / 2), less a negligible option, and
+// can be taken off again.
 namespace tightmc {
 namespace {
 
@@ -68,8 +68,7 @@ double implied_volatility(double time_value, double log_strike, double expiry) {
   if (time_value <= 0) return 0;
   const double distance = std::abs(log_strike);
   const double target = std::min(time_value / std::exp(std::min(log_strike, 0.0)), 1 - analytic::kEpsilon);
-  // Start from the larger of two lower bounds. The log of the value is concave, so Newton's steps never
-  // overshoot.
+  // From the larger of two lower bounds. The log of the value is concave, so Newton's steps never overshoot.
   const double tail = std::sqrt(-2 * std::log(target));
   double deviation = std::max(target / analytic::scaled_density(0),
                               2 * distance / (std::sqrt(tail * tail + 2 * distance) + tail));

@@ -11,12 +11,10 @@ namespace tightmc {
 inline constexpr double kMostRate = 1;  ///< Of either sign, for yields too.
 inline constexpr double kMostVolatility = 5;
 
-/// A rate, yield or variance that accrues at a constant pace between nodes, before the first and past the
-/// last.
+/// A rate, yield or variance that accrues at a constant pace between nodes and beyond each end.
 struct Curve {
-  std::vector<double> times;  ///< Rising and above 0. Empty for a flat curve.
-  std::vector<double>
-      averages;  ///< The mean pace from 0 to each time (a zero rate, a squared vol); one if flat.
+  std::vector<double> times;     ///< Rising and above 0. Empty for a flat curve.
+  std::vector<double> averages;  ///< The mean pace up to each time (a zero rate, a squared vol); one if flat.
 
   /// What has accrued from 0 to `time`. For a negative time, the first pace is extended backwards.
   [[nodiscard]] double integral(double time) const;

@@ -22,8 +22,7 @@ struct PerAsset : std::vector<T> {
   PerAsset(std::vector<T> each) : std::vector<T>(std::move(each)) {}
 };
 
-/// Continuously compounded zero rates. The forward rate is flat between times, before the first and past the
-/// last.
+/// Continuously compounded zero rates. The forward rate is flat between times and beyond each end.
 struct ZeroCurve {
   std::vector<Time> times;
   std::vector<double> zero_rates;

@@ -25,8 +25,7 @@ struct MarketState {
   Curve rate;
   bool quoted_forwards = false;
   std::vector<CashDividend> dividends;  ///< Those after today, in order, one for each time. One asset only.
-  /// Years by which today has advanced with the spot standing still. All times still count from the first
-  /// today.
+  /// Years by which today has advanced with the spot standing still. Times still count from the first today.
   double elapsed = 0;
 
   /// What `curve` accrues between the advanced today and `time`: 0 for a time that is not after both todays.

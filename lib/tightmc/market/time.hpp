@@ -16,8 +16,7 @@ enum class DayCount { act_365_fixed, act_360, act_act, thirty_360 };
 
 enum class Frequency { daily, weekly, monthly };
 
-/// The dates from `start` to `end`, both included. `daily` is each business day; other dates roll forward to
-/// one.
+/// From `start` to `end`, both included. `daily` is each business day; other dates roll forward to one.
 struct DateRule {
   Date start{};
   Date end{};
