@@ -47,6 +47,19 @@ bool same_name(std::string_view one, std::string_view other) {
   }
 }
 
+bool is_among(std::string_view name, std::span<const std::string_view> names) {
+  return std::any_of(names.begin(), names.end(),
+                     [&](std::string_view each) { return same_name(name, each); });
+}
+
+std::string name_key(std::string_view name) {
+  std::string key;
+  for (const char letter : name) {
+    if (!separates_words(letter)) key += lower_case(letter);
+  }
+  return key;
+}
+
 std::string suggest(std::string_view name, std::span<const std::string_view> known) {
   name = name.substr(0, kLongestQuote);
   std::string_view nearest;

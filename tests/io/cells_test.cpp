@@ -5,9 +5,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <nlohmann/json.hpp>
 
 #include "refusal.hpp"
 #include "tightmc/io/history.hpp"
+#include "tightmc/io/surface.hpp"
 
 namespace tightmc {
 namespace {
@@ -71,6 +73,12 @@ TEST(Cells, a_date_with_two_readings_is_refused_until_the_order_is_stated) {
   EXPECT_EQ(read_date("03/04/2027", DateOrder::month_first, "x"), 2027y / 3 / 4);
 }
 
+TEST(Cells, dots_put_the_day_first_unless_the_other_order_is_stated) {
+  EXPECT_EQ(read_date("03.04.2027", DateOrder::unknown, "x"), 2027y / 4 / 3);
+  EXPECT_EQ(read_date("03.04.2027", DateOrder::month_first, "x"), 2027y / 3 / 4);
+  EXPECT_EQ(read_date("3 Apr 2027", DateOrder::month_first, "x"), 2027y / 4 / 3);
+}
+
 DatedFixings history_of(const std::string& text, const std::string& column = {}) {
   return read_history(Text::of(text, "prices.csv"), column);
 }
@@ -84,6 +92,17 @@ TEST(History, reads_the_close_of_a_vendors_file_in_any_order_of_dates) {
       history_of("Prices\nDate;1999-02-01\n\nDATE;WTI\n13.01.1999;-3\n05.01.1999;#N/A\n04.01.1999;12,5\n"),
       expected);
   EXPECT_EQ(history_of("date,open,close\n1999-01-04,12.5,1\n1999-01-13,-3,1\n", "OPEN"), expected);
+}
+
+TEST(History, only_a_number_over_12_settles_the_order_of_other_dates) {
+  EXPECT_TRUE(refuses([] { return history_of("date,price\nJan 3 2020,1\n01/06/2020,2\n"); }, {"ambiguous"}));
+  EXPECT_TRUE(history_of("date,price\n01.06.2020,1\n01.13.2020,2\n").contains(2020y / 1 / 6));
+}
+
+TEST(Surface, a_quote_with_no_volatility_is_left_out_however_that_is_written) {
+  const std::string text = "days,strike,implied_vol\n30,90,\n30,95,#N/A\n30,100,0.2\n30,105,NaN\n";
+  EXPECT_EQ(to_text(read_quotes(Text::of(text, "surface.csv"), 0.01)),
+            R"([{"days":30.0,"implied_vol":0.2,"strike":100.0}])");
 }
 
 TEST(History, each_column_of_a_wide_file_is_an_underlying) {

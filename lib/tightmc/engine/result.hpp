@@ -42,6 +42,9 @@ struct Result {
   std::string device;
   double seconds = 0;
 
+  /// The price, with its errors.
+  [[nodiscard]] Estimate estimate() const { return {price, std_error, bias, confidence_interval}; }
+
   /// Throws std::out_of_range for one that was not asked for.
   [[nodiscard]] const Sensitivity& greek(Greek name, std::size_t entry = 0) const {
     return greeks.at(name).at(entry);
@@ -51,9 +54,8 @@ struct Result {
 struct Scenario {
   Shift shift;
   Estimate price;
-  Estimate change;  ///< From the unshifted price, on the same draws.
-  Status status =
-      Status::ok;  ///< Of the shifted price, where it needed a run of its own. The base's takes it on.
+  Estimate change;             ///< From the unshifted price, on the same draws.
+  Status status = Status::ok;  ///< Of the shifted price, if it had a run of its own. The base takes it on.
 };
 
 struct Scenarios {

@@ -239,7 +239,8 @@ Tally Book::run(const Threads& threads, const Job& job, const Progress& progress
     // Starting the threads takes longer than pricing most trades.
     first->start = 0;
     first->end = 1;
-    run.work_on (*first)();
+    const Threads::Delivery deliver = run.work_on(*first);
+    deliver();
   }
   return run.finish();
 }

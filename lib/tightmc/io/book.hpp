@@ -30,8 +30,7 @@ class Book {
   /// Works on one entry, on any thread. What it returns is called in the book's order, one at a time.
   using Job = std::function<Threads::Delivery(Entry&)>;
 
-  /// Throws InputError for a file that cannot be used as a whole. `keep` names a table's columns to pass
-  /// through.
+  /// `keep` names a table's columns to pass through. Throws InputError for a file that cannot be used at all.
   explicit Book(std::vector<Text> files, const std::vector<std::string>& keep = {},
                 const Notation& notation = {});
   /// Makes the record at an index, on any thread. An InputError is that record's alone.

@@ -2,8 +2,8 @@
 
 #include <optional>
 #include <string_view>
-#include <vector>
 
+#include "tightmc/io/strings.hpp"
 #include "tightmc/market/time.hpp"
 
 // Numbers and dates as people and spreadsheets write them. Each reader gives nothing for text of another
@@ -32,14 +32,16 @@ std::optional<Date> read_iso_date(std::string_view text, std::string_view key);
 /// As above, or 2027/03/31, 31.03.2027, 31 Mar 2027, 31/03/2027 or 3/31/2027.
 std::optional<Date> read_date(std::string_view text, DateOrder order, std::string_view key);
 
+/// As the readers above, but they refuse text of another kind too.
+double require_number(std::string_view text, const Notation& notation, std::string_view key,
+                      std::string_view advice = "use a number");
+Date require_date(std::string_view text, DateOrder order, std::string_view key);
+
+/// Whether it is empty, or what data vendors write where they have no number.
+bool is_missing(std::string_view text);
+
 /// What the text proves about its file: 0,25 and 31/03/2027 prove something, and 1,250 and 03/04/2027 do not.
 DecimalMark decimal_mark_of(std::string_view text);
 DateOrder date_order_of(std::string_view text);
-
-/// Without spaces at either end, no-break spaces included.
-std::string_view trim(std::string_view text);
-
-/// The pieces between any of `separators`, empty ones left out.
-std::vector<std::string_view> split(std::string_view text, std::string_view separators);
 
 }  // namespace tightmc

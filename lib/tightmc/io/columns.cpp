@@ -46,8 +46,7 @@ constexpr auto kColumns = std::to_array<Column>({
 
     {"product.type", text,
      "european (default), digital, asian, barrier, double_barrier, lookback, forward_start, basket, "
-     "bermudan, "
-     "american or script"},
+     "bermudan, american or script"},
     {"product.right", text, "call or put"},
     {"product.strike", one, "A number, or floating"},
     {"product.expiry", one, "Years from today, or a date"},

@@ -47,12 +47,10 @@ struct ShiftLadder {
   std::string time;
 };
 
-/// Every combination, with the spot changing fastest. An empty ladder moves the spot by up to 10% in steps of
-/// 5%.
+/// Every combination, the spot changing fastest. An empty ladder moves it from -10% to 10% in steps of 5%.
 std::vector<Shift> shifts_of(const ShiftLadder& ladder);
 
-/// A record for each trade and shift. Totals for each currency and shift follow, if asked for or if there are
-/// several trades.
+/// A record for each trade and shift. Totals by currency and shift follow, if asked for or of several trades.
 Tally run_scenarios(Book& book, const Invocation& invocation, const std::vector<Shift>& shifts,
                     bool total = false);
 Layout scenarios_layout();

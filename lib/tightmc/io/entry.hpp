@@ -21,8 +21,7 @@ struct Entry {
   std::string warning;       ///< Why its result is not `ok`.
   Progress progress;         ///< To hand to the engine.
 
-  /// Runs `work` unless there is already an error, and keeps what it throws as the error. True if all is
-  /// well.
+  /// Runs `work` if there is no error yet, and keeps what it throws as the error. True if all is well.
   bool attempt(const std::function<void()>& work);
 
   /// The message after the file and line.

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <span>
 
 #include "tightmc/errors.hpp"
@@ -17,14 +16,6 @@ namespace {
 constexpr auto kDateNames = name_list("date", "fixing_date", "observation_date", "day", "timestamp", "time");
 constexpr auto kPriceNames =
     name_list("fixing", "close", "price", "settle", "settlement", "value", "spot", "last", "adj_close");
-
-/// What data vendors write for a day without a print.
-constexpr auto kNoPrint = name_list("", "n/a", "#n/a", "null", "nan");
-
-bool is_among(std::string_view name, std::span<const std::string_view> names) {
-  return std::any_of(names.begin(), names.end(),
-                     [&](std::string_view each) { return same_name(name, each); });
-}
 
 std::optional<std::size_t> first_column(const Table& table, std::span<const std::string_view> names) {
   for (const std::string_view name : names) {
@@ -55,18 +46,12 @@ void add_price(DatedFixings& prices, const TableRow& row, std::size_t dates, std
                const Table& table, DateOrder order) {
   if (!row.error.empty()) throw InputError(row.error);
   const std::string& cell = row.cells[column];
-  if (is_among(cell, kNoPrint)) return;
-  const std::string& date_name = table.columns()[dates];
-  const std::string& name = table.columns()[column];
-  const std::optional<Date> date = read_date(row.cells[dates], order, date_name);
-  if (!date)
-    throw InputError(
-        fmt::format("{} is {}; use a date such as 2027-03-31", date_name, quote(row.cells[dates])));
-  const std::optional<double> price = read_number(cell, table.notation(), name);
-  if (!price) throw InputError(fmt::format("{} is {}; use a number", name, quote(cell)));
-  if (prices.emplace(*date, *price).first->second != *price) {
+  if (is_missing(cell)) return;
+  const Date date = require_date(row.cells[dates], order, table.columns()[dates]);
+  const double price = require_number(cell, table.notation(), table.columns()[column]);
+  if (prices.emplace(date, price).first->second != price) {
     throw InputError(fmt::format(
-        "{} has a second price; give one a day, and each underlying a column of its own", to_string(*date)));
+        "{} has a second price; give one a day, and each underlying a column of its own", to_string(date)));
   }
 }
 

@@ -9,16 +9,14 @@
 
 namespace tightmc {
 
-/// The prices in one column of a table with a column of dates, in any order. A day with an empty cell is left
-/// out.
+/// One column's prices, from a table with a column of dates in any order. A day with no price is left out.
 struct PriceHistory {
   std::string underlying;  ///< The column's name, or empty if it was chosen or is one such as `close`.
   FixingHistory prices;
 };
 
 /// The history in `column` or, if that is empty, in one named close, price or the like. If there is no such
-/// column, each is the history of the underlying that it names. Throws an InputError that gives the file and
-/// line.
+/// column, each is the history of the underlying that it names. An InputError gives the file and line.
 std::vector<PriceHistory> read_histories(Text text, const std::string& column = {},
                                          const Notation& stated = {});
 

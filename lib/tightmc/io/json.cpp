@@ -11,8 +11,7 @@
 namespace tightmc {
 namespace {
 
-/// Builds a value from the parser's events. The stock builder lets a repeated key win, and takes quadratic
-/// time.
+/// Builds a value from the parser's events. The stock builder lets a repeated key win, in quadratic time.
 class Builder {
  public:
   Builder(std::string_view text, Json& root) : text_(text), root_(root) {}

@@ -23,8 +23,7 @@ struct SyntaxError : InputError {
   std::size_t lines_before;  ///< How many lines of the text come before the fault.
 };
 
-/// Also refuses a repeated key and nesting past kMostNesting. After an error, `value` holds what came before
-/// it.
+/// Also refuses a repeated key and nesting past kMostNesting. After an error, `value` holds what was read.
 void parse_json(std::string_view text, Json& value);
 
 /// On one line. Bytes that are not UTF-8 become U+FFFD.

@@ -4,6 +4,7 @@
 #include "tightmc/io/batches.hpp"
 #include "tightmc/io/commands.hpp"
 #include "tightmc/io/entry.hpp"
+#include "tightmc/io/json_values.hpp"
 #include "tightmc/io/result_json.hpp"
 #include "tightmc/io/totals.hpp"
 
@@ -21,9 +22,7 @@ Tally price_book(Book& book, const Invocation& invocation, const PriceOptions& o
       result = invocation.engine.price(request, entry.progress);
       record = entry.label(result_to_json(result));
       if (request.quantity) record["value_std_error"] = std::abs(*request.quantity) * result.std_error;
-      if (!options.check) return;
-      const std::optional<double> exact = closed_form(request);
-      record["closed_form"] = exact ? Json(*exact) : Json();
+      if (options.check) record["closed_form"] = or_null(closed_form(request));
     });
     if (!priced) {
       record = entry.failure();

@@ -1,21 +1,14 @@
 #pragma once
 
 #include <functional>
-#include <nlohmann/json.hpp>
-#include <optional>
 #include <string>
 #include <vector>
 
 #include "tightmc/io/commands.hpp"
-#include "tightmc/io/result_json.hpp"
+#include "tightmc/io/json_values.hpp"
 
 // What the studies share in making and showing their records.
 namespace tightmc {
-
-template <class T>
-Json or_null(const std::optional<T>& value) {
-  return value ? Json(*value) : Json();
-}
 
 using RequestJob = std::function<std::vector<Json>(const Request& request, const Progress& progress)>;
 

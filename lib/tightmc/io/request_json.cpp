@@ -2,14 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <cmath>
-
 #include "tightmc/io/cells.hpp"
 #include "tightmc/io/field.hpp"
 #include "tightmc/spelling.hpp"
 
-// The overloads of read() are static, not in an unnamed namespace, so that Field finds them by their
-// arguments.
+// The overloads of read() are static, not in an unnamed namespace, so that Field finds them by argument.
 namespace tightmc {
 
 // The market and the model.
@@ -265,8 +262,6 @@ Request request_from_json(const Json& value) {
   if (const auto tags = field.find("tags"); tags && tags->members().size() > kMostTags) {
     tags->refuse(fmt::format("use at most {} keys", kMostTags));
   }
-  if (request.quantity && !std::isfinite(*request.quantity))
-    refuse("quantity", *request.quantity, "use a number");
   return request;
 }
 

@@ -1,21 +1,12 @@
 #include "tightmc/io/result_json.hpp"
 
-#include <nlohmann/json.hpp>
+#include <fmt/core.h>
 
-#include "tightmc/io/names.hpp"
+#include "tightmc/io/json_values.hpp"
 #include "tightmc/techniques/integrate.hpp"
 
 namespace tightmc {
 namespace {
-
-Json entry_to_json(const Sensitivity& entry) {
-  Json object = object_for(7);
-  if (entry.asset) object["asset"] = *entry.asset;
-  if (entry.other_asset) object["other_asset"] = *entry.other_asset;
-  if (entry.time) object["time"] = *entry.time;
-  add_estimate(object, entry, "value");
-  return object;
-}
 
 Json control_to_json(const ControlReport& control) {
   Json object = object_for(4);
@@ -29,27 +20,15 @@ Json control_to_json(const ControlReport& control) {
 /// How a price or an integral was sampled.
 template <class Sampled>
 void add_sampling(Json& record, const Sampled& result) {
-  Json& techniques = record["techniques"] = Json::array();
-  for (const Technique technique : result.techniques) techniques.emplace_back(name_of(technique));
+  record["techniques"] = names_of(result.techniques);
   record["exact"] = result.exact;
-  record["variance_reduction_factor"] =
-      result.variance_reduction_factor ? Json(*result.variance_reduction_factor) : Json();
+  record["variance_reduction_factor"] = or_null(result.variance_reduction_factor);
   if (result.effective_sample_size) record["effective_sample_size"] = *result.effective_sample_size;
   for (const ControlReport& control : result.controls) record["controls"].push_back(control_to_json(control));
   if (!result.note.empty()) record["note"] = result.note;
 }
 
 }  // namespace
-
-Json object_for(std::size_t size) {
-  Json object(Json::value_t::object);
-  object.get_ref<Json::object_t&>().reserve(size);
-  return object;
-}
-
-Estimate price_of(const Result& result) {
-  return {result.price, result.std_error, result.bias, result.confidence_interval};
-}
 
 void add_estimate(Json& record, const Estimate& estimate, const std::string& name,
                   const std::string& prefix) {
@@ -60,11 +39,28 @@ void add_estimate(Json& record, const Estimate& estimate, const std::string& nam
       Json::array_t{estimate.confidence_interval.low, estimate.confidence_interval.high};
 }
 
+Json sensitivity_to_json(const Sensitivity& entry) {
+  Json object = object_for(7);
+  if (entry.asset) object["asset"] = *entry.asset;
+  if (entry.other_asset) object["other_asset"] = *entry.other_asset;
+  if (entry.time) object["time"] = *entry.time;
+  add_estimate(object, entry, "value");
+  return object;
+}
+
+std::string entry_suffix(const Json& entry) {
+  std::string suffix;
+  for (const char* key : {"asset", "other_asset", "time"}) {
+    if (entry.contains(key)) suffix += fmt::format("_{:.6g}", entry[key].get<double>());
+  }
+  return suffix;
+}
+
 Json greeks_to_json(const std::map<Greek, std::vector<Sensitivity>>& greeks) {
   Json object = object_for(greeks.size());
   for (const auto& [greek, entries] : greeks) {
     Json::array_t each;
-    for (const Sensitivity& entry : entries) each.push_back(entry_to_json(entry));
+    for (const Sensitivity& entry : entries) each.push_back(sensitivity_to_json(entry));
     const bool single = entries.size() == 1 && !entries[0].asset && !entries[0].time;
     object[std::string(name_of(greek))] = single ? std::move(each[0]) : Json(std::move(each));
   }
@@ -88,7 +84,7 @@ Json result_to_json(const Result& result) {
     record["error"] = result.error;
     return record;
   }
-  add_estimate(record, price_of(result), "price");
+  add_estimate(record, result.estimate(), "price");
   if (result.value) record["value"] = *result.value;
   record["paths"] = result.paths;
   record["steps"] = result.steps;

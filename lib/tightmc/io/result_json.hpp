@@ -22,10 +22,9 @@ Json greeks_to_json(const std::map<Greek, std::vector<Sensitivity>>& greeks);
 void add_estimate(Json& record, const Estimate& estimate, const std::string& name,
                   const std::string& prefix = {});
 
-/// The price of a result, with its errors.
-Estimate price_of(const Result& result);
+/// What tells an entry of a Greek from its others, as in delta_0, vega_nodes_0.5 or correlation_0_1.
+std::string entry_suffix(const Json& entry);
 
-/// An empty object with room for `size` members: one that grows copies all that it holds.
-Json object_for(std::size_t size);
+Json sensitivity_to_json(const Sensitivity& entry);
 
 }  // namespace tightmc

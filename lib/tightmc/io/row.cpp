@@ -5,10 +5,9 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
-#include <nlohmann/json.hpp>
 
+#include "tightmc/io/json_values.hpp"
 #include "tightmc/io/request_json.hpp"
-#include "tightmc/io/result_json.hpp"
 #include "tightmc/spelling.hpp"
 
 namespace tightmc {

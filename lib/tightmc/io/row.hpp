@@ -40,8 +40,7 @@ class RowReader {
                      const Notation& notation = {.decimal_mark = DecimalMark::point,
                                                  .mark_is_inferred = true});
 
-  /// An empty cell is a key left out. After an InputError, `request` still holds the cells that could be
-  /// read.
+  /// An empty cell is a key left out. After an InputError, `request` holds the cells that could be read.
   void to_json(std::span<const std::string> cells, Json& request) const;
 
   [[nodiscard]] Request to_request(std::span<const std::string> cells) const;

@@ -6,6 +6,7 @@
 
 #include "tightmc/io/commands.hpp"
 #include "tightmc/io/entry.hpp"
+#include "tightmc/io/json_values.hpp"
 #include "tightmc/io/names.hpp"
 #include "tightmc/io/result_json.hpp"
 #include "tightmc/io/totals.hpp"

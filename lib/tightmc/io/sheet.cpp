@@ -6,18 +6,10 @@
 #include <unordered_set>
 
 #include "tightmc/io/names.hpp"
+#include "tightmc/io/result_json.hpp"
 
 namespace tightmc {
 namespace {
-
-/// What tells an entry of a list from the others: delta_0, vega_nodes_0.5, correlation_0_1.
-std::string entry_suffix(const Json& entry, std::size_t index) {
-  std::string suffix;
-  for (const char* key : {"asset", "other_asset", "time"}) {
-    if (entry.contains(key)) suffix += fmt::format("_{:.6g}", entry[key].get<double>());
-  }
-  return suffix.empty() ? fmt::format("_{}", index) : suffix;
-}
 
 void add_cells(FlatRecord& cells, const std::string& name, const Json& value) {
   if (value.is_object()) {
@@ -29,8 +21,10 @@ void add_cells(FlatRecord& cells, const std::string& name, const Json& value) {
     cells.emplace_back(name + "_low", value[0]);
     cells.emplace_back(name + "_high", value[1]);
   } else if (value.is_array() && !value.empty() && value[0].is_object()) {
-    for (std::size_t index = 0; index < value.size(); ++index)
-      add_cells(cells, name + entry_suffix(value[index], index), value[index]);
+    for (std::size_t index = 0; index < value.size(); ++index) {
+      const std::string suffix = entry_suffix(value[index]);
+      add_cells(cells, name + (suffix.empty() ? fmt::format("_{}", index) : suffix), value[index]);
+    }
   } else {
     cells.emplace_back(name, value);
   }

@@ -12,15 +12,13 @@ Json study_json(const PricingEngine& engine, const Json& request, const Json& op
                 const Progress& progress = {});
 
 /// The summary, with the arrays worst_days, by_trade, by_day and by_age. `options` has either `history`, as
-/// {"dates": [...], "values": [...]}, or `simulate: true` with perhaps years and true_model. It may have
-/// from, to, skip, roll, rebalance, cost, and either realised or a `volatility_history` and its
-/// volatility_unit.
+/// {"dates": [...], "values": [...]}, or `simulate: true` with perhaps years and true_model. Optional: from,
+/// to, skip, roll, rebalance, cost, and either realised or a `volatility_history` and its volatility_unit.
 Json backtest_json(const PricingEngine& engine, const Json& request, const Json& options,
                    const Progress& progress = {});
 
 /// The `model`, its `rmse` and the array by_quote. `surface` has a spot, perhaps a dividend_yield, and
-/// `quotes`: objects with days or expiry, strike, implied_vol and zero_rate. A `rate` serves those with no
-/// zero_rate.
+/// `quotes`: objects with days or expiry, strike, implied_vol and zero_rate, for which a `rate` may stand in.
 Json calibrate_json(const Json& surface);
 
 /// The same for each request of a book.

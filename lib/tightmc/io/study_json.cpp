@@ -1,8 +1,9 @@
-#include <fmt/core.h>
+#include <cmath>
 
 #include "tightmc/io/field.hpp"
 #include "tightmc/io/records.hpp"
 #include "tightmc/io/request_json.hpp"
+#include "tightmc/io/result_json.hpp"
 #include "tightmc/io/sheet.hpp"
 #include "tightmc/io/studies.hpp"
 #include "tightmc/studies/study.hpp"
@@ -37,23 +38,7 @@ StudyOptions study_options(const Json& value) {
   return options;
 }
 
-template <class Enum>
-Json names_of(const std::vector<Enum>& values) {
-  Json names = Json::array();
-  for (const Enum value : values) names.emplace_back(name_of(value));
-  return names;
-}
-
 Json stack_to_json(const Stack& stack) { return stack ? names_of(*stack) : Json("auto"); }
-
-// Such as delta, or vega_nodes_0.5, as in the columns of a price.
-std::string entry_name(const GreekTruth& greek) {
-  std::string name(name_of(greek.greek));
-  for (const auto& asset : {greek.value.asset, greek.value.other_asset}) {
-    if (asset) name += fmt::format("_{}", *asset);
-  }
-  return greek.value.time ? fmt::format("{}_{:.6g}", name, *greek.value.time) : name;
-}
 
 void add_audit(Json& record, const Audit& audit) {
   record["variance_reduction_factor"] = or_null(audit.factor);
@@ -82,7 +67,9 @@ Json row_to_json(const StudyRow& row, const Request& request, int runs) {
     record["sweep"] = name_of(*row.sweep);
     record["at"] = row.sweep == Swept::paths ? Json(std::llround(row.at)) : Json(row.at);
   }
-  if (row.greek) record["greek"] = entry_name(*row.greek);
+  if (row.greek)
+    record["greek"] =
+        std::string(name_of(row.greek->greek)) + entry_suffix(sensitivity_to_json(row.greek->value));
   if (row.greek_method) record["greek_method"] = name_of(*row.greek_method);
   record["techniques"] = stack_to_json(row.techniques);
   record["applied"] = names_of(row.applied);

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <map>
 #include <nlohmann/json.hpp>
 
@@ -45,12 +44,8 @@ Json row_to_quote(const TableRow& row, const QuoteColumns& columns, const Notati
   for (const auto& [key, column] : columns) {
     const std::string& cell = row.cells[column];
     if (cell.empty() && key == "zero_rate") continue;
-    const std::optional<double> number = read_number(cell, notation, key);
-    if (!number) {
-      throw InputError(fmt::format("{} is {}; use a number{}", key, quote(cell),
-                                   key == "expiry" ? " of years, or a column of days" : ""));
-    }
-    quoted[key] = *number;
+    quoted[key] = require_number(
+        cell, notation, key, key == "expiry" ? "use a number of years, or a column of days" : "use a number");
   }
   return quoted;
 }
@@ -58,17 +53,14 @@ Json row_to_quote(const TableRow& row, const QuoteColumns& columns, const Notati
 }  // namespace
 
 Json read_quotes(Text text, std::optional<double> rate, const Notation& stated) {
-  const auto known = [](std::string_view name) {
-    return std::any_of(kQuoteKeys.begin(), kQuoteKeys.end(),
-                       [&](std::string_view key) { return same_name(name, key); });
-  };
+  const auto known = [](std::string_view name) { return is_among(name, kQuoteKeys); };
   Table table(std::move(text), known, kSurfaceHeader, stated);
   const QuoteColumns columns = quote_columns(table, rate.has_value());
   Json quotes = Json::array();
   while (const std::optional<TableRow> row = table.next()) {
     try {
       if (!row->error.empty()) throw InputError(row->error);
-      if (row->cells[columns.at("implied_vol")].empty()) continue;
+      if (is_missing(row->cells[columns.at("implied_vol")])) continue;
       if (quotes.size() == kMostQuotes)
         throw InputError(fmt::format("there are over {} quotes; use fewer", kMostQuotes));
       quotes.push_back(row_to_quote(*row, columns, table.notation()));

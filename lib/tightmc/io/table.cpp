@@ -126,8 +126,7 @@ std::optional<std::size_t> Table::column(std::string_view name) const {
   return found;
 }
 
-/// A quote left open is a cell of several lines if it closes properly soon. If not, only its own line is
-/// lost.
+/// A quote left open is a cell of several lines if it closes properly soon. If not, only its line is lost.
 std::optional<Cells> Table::finish_quoted_cell(const std::string& line) {
   std::string row = line;
   const std::vector<std::string_view> lines = first_lines(text_.head(kHeadBytes));

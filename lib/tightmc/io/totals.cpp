@@ -66,7 +66,7 @@ Json Trades::record(std::size_t unread, const std::string& currency) const {
 void Totals::add(const Holding& holding, const Result& result) {
   Value& value = values_[holding.currency];
   value.trades.add(result.status);
-  value.sum.add(price_of(result), holding);
+  value.sum.add(result.estimate(), holding);
 
   Risk& risk = risks_[{holding.underlying, holding.spots, holding.currency}];
   risk.trades.add(result.status);

@@ -26,8 +26,7 @@ struct Holding {
   bool all_greeks;
 };
 
-/// A sum of estimates. Biases add linearly, as do the errors of those on the same draws; other errors add in
-/// squares.
+/// A sum of estimates. Biases add linearly, as do errors on the same draws; other errors add in squares.
 class Sum {
  public:
   void add(const Estimate& estimate, const Holding& holding);

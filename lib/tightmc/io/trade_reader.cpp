@@ -24,19 +24,15 @@ std::string_view text_at(const Json& record, const char* section, const char* ke
 
 std::string_view underlying_of(const Json& record) { return text_at(record, "market", "underlying"); }
 
-Json read_markets(const std::string& path, const Notation& notation) {
-  Json markets = Json::array();
+auto read_markets(const std::string& path, const Notation& notation) {
+  std::map<std::string, std::shared_ptr<const Json>> markets;
   const auto add = [&](Entry& entry) -> Threads::Delivery {
     entry.attempt([&] {
       check_market(entry.value);
-      for (const Json& other : markets) {
-        if (same_name(underlying_of(other), underlying_of(entry.value))) {
-          throw InputError(
-              "this market and an earlier one are for the same underlying; give each its own "
-              "market.underlying");
-        }
-      }
-      markets.push_back(entry.value);
+      if (markets.emplace(name_key(underlying_of(entry.value)), std::make_shared<Json>(entry.value)).second)
+        return;
+      throw InputError(
+          "this market and an earlier one are for the same underlying; give each its own market.underlying");
     });
     return [] {};
   };
@@ -86,29 +82,25 @@ std::optional<Date> first_date(const Schedule& schedule) {
 TradeReader::TradeReader(const BookSettings& settings)
     : keep_(settings.keep), overrides_(std::make_shared<Json>(cells_to_json(settings.overrides))) {
   check_settings(*overrides_);
-  if (!settings.market_file.empty())
-    markets_ = std::make_shared<Json>(read_markets(settings.market_file, settings.notation));
+  if (!settings.market_file.empty()) markets_ = read_markets(settings.market_file, settings.notation);
   if (!settings.fixings_file.empty()) {
     histories_ = read_histories(Text::open(settings.fixings_file), settings.column, settings.notation);
   }
 }
 
 void TradeReader::share_market(Json& record) const {
-  const auto named = [&](std::string_view name) {
-    return std::find_if(markets_->begin(), markets_->end(),
-                        [&](const Json& each) { return same_name(underlying_of(each), name); });
-  };
   const std::string name(underlying_of(record));
-  auto shared = name.empty() && markets_->size() == 1 ? markets_->begin() : named(name);
-  if (shared == markets_->end()) shared = named("");
-  if (shared == markets_->end()) {
+  auto found = name.empty() && markets_.size() == 1 ? markets_.begin() : markets_.find(name_key(name));
+  if (found == markets_.end()) found = markets_.find("");
+  if (found == markets_.end()) {
     if (record.contains("market") && record["market"].contains("spot")) return;
     throw InputError(
         fmt::format("market.underlying is {}, which the --market file does not have", quote(name)));
   }
-  fill_in(record, *shared, "market");
+  const Json& shared = *found->second;
+  fill_in(record, shared, "market");
   const std::string_view type = text_at(record, "model", "type");
-  if (type.empty() || same_name(type, text_at(*shared, "model", "type"))) fill_in(record, *shared, "model");
+  if (type.empty() || same_name(type, text_at(shared, "model", "type"))) fill_in(record, shared, "model");
 }
 
 void TradeReader::share_history(Request& request) const {
@@ -140,7 +132,7 @@ Request TradeReader::read(Json& record) const {
     record.erase(name);
     record["tags"][name] = std::move(value);
   }
-  if (markets_) share_market(record);
+  if (!markets_.empty()) share_market(record);
   apply_overrides(record, *overrides_);
   Request request = request_from_json(record);
   if (!histories_.empty() && !record["product"].contains("past_fixings")) share_history(request);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -13,8 +14,7 @@ namespace tightmc {
 
 /// What the trades of a book have in common.
 struct BookSettings {
-  std::string
-      market_file;  ///< A `market` and `model`, or one for each underlying, for what a trade leaves out.
+  std::string market_file;        ///< A `market` and `model`, or one for each underlying, to fill in trades.
   std::string fixings_file;       ///< A price history, for Asians with no `past_fixings` of their own.
   std::string column;             ///< Of that history.
   std::vector<std::string> keep;  ///< Columns or keys of the user's own, which go to `tags`.
@@ -36,7 +36,7 @@ class TradeReader {
   void share_history(Request& request) const;
 
   std::vector<std::string> keep_;
-  std::shared_ptr<const Json> markets_;
+  std::map<std::string, std::shared_ptr<const Json>> markets_;  // By the name_key() of the underlying.
   std::shared_ptr<const Json> overrides_;
   std::vector<PriceHistory> histories_;
 };

@@ -1,7 +1,5 @@
 #include "tightmc/io/typed_options.hpp"
 
-#include <fmt/core.h>
-
 #include <nlohmann/json.hpp>
 
 #include "tightmc/io/history.hpp"
@@ -12,15 +10,7 @@ namespace tightmc {
 namespace {
 
 Json typed_number(std::string_view text, const std::string& key) {
-  const std::optional<double> number = read_number(text, {.decimal_mark = DecimalMark::point}, key);
-  if (!number) throw InputError(fmt::format("{} is {}; use a number", key, quote(text)));
-  return *number;
-}
-
-Json typed_date(std::string_view text, const std::string& key, DateOrder order) {
-  const std::optional<Date> date = read_date(text, order, key);
-  if (!date) throw InputError(fmt::format("{} is {}; use a date such as 2027-03-31", key, quote(text)));
-  return to_string(*date);
+  return require_number(text, {.decimal_mark = DecimalMark::point}, key);
 }
 
 Json typed_stack(std::string_view text) {
@@ -73,11 +63,11 @@ std::shared_ptr<Json> read_options(const std::vector<TypedOption>& options, cons
             (*read)[key].push_back(typed_number(item, key));
           break;
         case date:
-          (*read)[key] = typed_date(text, key, notation.date_order);
+          (*read)[key] = to_string(require_date(text, notation.date_order, key));
           break;
         case dates:
           for (const std::string_view item : split(text, ","))
-            (*read)[key].push_back(typed_date(trim(item), key, notation.date_order));
+            (*read)[key].push_back(to_string(require_date(trim(item), notation.date_order, key)));
           break;
         case stack:
           (*read)[key].push_back(typed_stack(text));

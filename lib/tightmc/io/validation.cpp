@@ -102,7 +102,7 @@ Json judge_price(Entry& entry, const Expected& expected, const Invocation& invoc
   Json record = result_to_json(result);
   Judge judge{standard_errors};
   const double price = expected.price.value_or(NAN);
-  judge.compare("price", price_of(result), price, expected.accuracy + kPriceRounding * std::abs(price),
+  judge.compare("price", result.estimate(), price, expected.accuracy + kPriceRounding * std::abs(price),
                 record);
   judge.compare_greeks(result, expected, record);
   entry.warning = judge.misses;

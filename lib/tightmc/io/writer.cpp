@@ -12,8 +12,7 @@
 namespace tightmc {
 namespace {
 
-/// A spreadsheet runs a cell that starts with one of = + - @, unless it is a number. An apostrophe keeps it
-/// text.
+/// A spreadsheet runs a cell that starts with one of = + - @ and is no number. An apostrophe keeps it text.
 bool would_be_formula(std::string_view text) {
   const std::string_view start = trim(text);
   if (text.starts_with('\t') || text.starts_with('\r')) return true;

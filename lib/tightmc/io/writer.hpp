@@ -12,16 +12,13 @@ namespace tightmc {
 
 enum class Format { table, json, csv };
 
-/// How a command's records become columns. A nested key joins with `_`, and `greeks` and `tags` lend no
-/// prefix.
+/// How a command's records become columns. A nested key joins with `_`; `greeks` and `tags` lend no prefix.
 struct Layout {
-  std::vector<std::string>
-      columns;  ///< These come first, then others as they turn up, then `note` and `error`.
-  std::vector<std::string>
-      optional;  ///< Columns that CSV has only if a record does. A table never has an empty one.
-  std::vector<std::string> details;  ///< Columns that a table of several records leaves out.
-  bool only_these = false;           ///< Whether a table leaves out the columns that are not listed.
-  int digits = 9;                    ///< That a table shows of a number with no error beside it.
+  std::vector<std::string> columns;   ///< These come first, then others as met, then `note` and `error`.
+  std::vector<std::string> optional;  ///< Columns that CSV has only if a record does, as a table has any.
+  std::vector<std::string> details;   ///< Columns that a table of several records leaves out.
+  bool only_these = false;            ///< Whether a table leaves out the columns that are not listed.
+  int digits = 9;                     ///< That a table shows of a number with no error beside it.
 };
 
 /// Writes records whole: as JSON Lines at once, and as a table or CSV a page at a time.
