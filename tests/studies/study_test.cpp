@@ -22,8 +22,7 @@ Request call_at(double strike) {
           .product = European{Right::call, strike, 1.0}};
 }
 
-/// The variance of that call's discounted payoff, or of its mean with its antithetic twin, by the midpoint
-/// rule.
+/// The variance of that call's discounted payoff, or of its mean with its twin, by the midpoint rule.
 double payoff_variance(double strike, bool with_twin = false) {
   const auto payoff = [&](double z) {
     return std::exp(-0.05) * std::max(100 * std::exp(0.03 + 0.2 * z) - strike, 0.0);
@@ -57,6 +56,14 @@ TEST(Study, the_plain_variance_is_right_from_deep_in_to_deep_out_of_the_money) {
     const Study found = study(kStudyEngine, call_at(strike), {.runs = 4, .techniques = {Stack()}});
     EXPECT_NEAR(found.rows.back().truth.plain_variance.value / payoff_variance(strike), 1, 0.02) << strike;
   }
+}
+
+TEST(Study, an_infinite_variance_is_left_to_the_plain_runs) {
+  Request request = call_at(100);
+  request.model = Heston{.v0 = 0.04, .kappa = 0.5, .theta = 0.04, .sigma = 1, .rho = 0.5};
+  std::get<European>(request.product).expiry = 5.0;
+  const Study found = study(kStudyEngine, request, {.runs = 4, .paths = 256, .techniques = {Techniques()}});
+  EXPECT_NEAR(found.rows[0].audit.factor.value_or(1), 1, 1e-9);
 }
 
 TEST(Study, plain_runs_that_never_reach_the_strike_get_no_factor_and_no_efficiency) {

@@ -42,8 +42,7 @@ struct Scatter {
   double relative_variance = 0;  // Of that variance.
 };
 
-// Where an estimated variance over the true one lies but for the chance `outside`, by Satterthwaite's
-// chi-square.
+// Where an estimated variance over the true one lies but for the chance `outside`, by Satterthwaite.
 Interval variance_ratios(double relative_variance, double outside) {
   const double freedom = 2 / relative_variance;
   const boost::math::chi_squared law(freedom);

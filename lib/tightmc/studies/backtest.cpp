@@ -145,8 +145,6 @@ void summarise(Backtest& result) {
 std::string checked_note(const Request& request) {
   check_can_be_sold(request);
   closed_form(request);
-  if (request.quantity && !std::isfinite(*request.quantity))
-    refuse("quantity", *request.quantity, "use a number");
   const bool stands_in = SoldOption(request, std::chrono::year(2000) / 1 / 3).stands_in_for_continuous();
   return stands_in
              ? "a history shows closes alone, so the continuous schedule is priced and observed as daily"

@@ -17,8 +17,7 @@ namespace {
 
 constexpr int kHestonParameters = 5;
 
-// The search runs on logarithms and atanh(rho), where every point is a valid model and a unit step is a large
-// one.
+// The search runs on logarithms and atanh(rho), where every point is a valid model and a step of 1 is large.
 Eigen::VectorXd to_point(const Heston& model) {
   return Eigen::Matrix<double, kHestonParameters, 1>(std::log(model.v0), std::log(model.kappa),
                                                      std::log(model.theta), std::log(model.sigma),
@@ -77,8 +76,7 @@ class VolatilityErrors {
     return 0;
   }
 
-  /// Forward differences. Eigen's own scale the step by the coordinate, which fails where a logarithm is near
-  /// 0.
+  /// Forward differences. Eigen's own scale the step by the coordinate, which fails for a logarithm near 0.
   int df(const Eigen::VectorXd& point, Eigen::MatrixXd& jacobian) const {
     constexpr double kStep = 1e-5;
     const Eigen::VectorXd base = point == last_point_ ? last_errors_ : at(point);
@@ -164,8 +162,7 @@ void check_quote(const VolatilityQuote& quote) {
 Calibration calibrate(const VolatilitySurface& surface) {
   check_surface(surface);
   VolatilityErrors errors(surface);
-  // Local minima differ mostly in kappa, so a rough descent starts from each of three, and the best is
-  // finished.
+  // Local minima differ mostly in kappa, so rough descents start from three, and the best is finished.
   Candidate best;
   for (const double kappa : {0.5, 3.0, 15.0}) {
     const Candidate fit = descend(errors, first_guess(errors, kappa), 1e-2, 25);

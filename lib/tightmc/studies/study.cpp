@@ -83,8 +83,7 @@ std::vector<SeededRun> seeded_runs(const std::vector<Result>& results,
   std::vector<SeededRun> runs;
   runs.reserve(results.size());
   for (const Result& result : results) {
-    const Estimate price{result.price, result.std_error, result.bias, result.confidence_interval};
-    runs.push_back({greek ? result.greek(greek->greek, greek->entry) : price,
+    runs.push_back({greek ? Estimate(result.greek(greek->greek, greek->entry)) : result.estimate(),
                     static_cast<double>(result.paths), result.seconds,
                     greek ? std::nullopt : result.variance_reduction_factor, result.status == Status::ok});
   }

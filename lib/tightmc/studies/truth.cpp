@@ -49,6 +49,8 @@ Estimate plain_variance(const PricingEngine& engine, Request request, double pri
     return engine.price(request, progress);
   };
   const Result raw = second_moment(0);
+  // A variance that is infinite, or carried by paths that no run meets, cannot be priced.
+  if (raw.confidence_interval.half_width() > raw.price / 2) return {};
   if (raw.price > 2 * price * price) return {raw.price - price * price, raw.std_error + raw.bias};
   const Result central = second_moment(price);
   return {central.price, central.std_error + central.bias};
@@ -105,8 +107,7 @@ Truth price_truth(const PricingEngine& engine, const Request& request, const Pro
   if (const std::optional<double> exact = closed_form(price_only)) {
     truth = {{*exact, 0, 0, {*exact, *exact}}, true};
   } else {
-    const Result run = engine.price(price_only, progress);
-    truth.reference = {run.price, run.std_error, run.bias, run.confidence_interval};
+    truth.reference = engine.price(price_only, progress).estimate();
   }
   truth.plain_variance = plain_variance(engine, price_only, truth.reference.value, progress);
   return truth;
