@@ -318,6 +318,12 @@ TEST(Script, errors_point_at_the_line_and_column) {
   EXPECT_TRUE(refused("pay log(-1)", {"not a finite number"}));
 }
 
+TEST(Script, a_comma_that_may_part_thousands_is_refused) {
+  EXPECT_TRUE(refused("pay max(spot(1) - 1,250, 0)", {"column 20", "thousands"}));
+  EXPECT_TRUE(refused("pay sum([1,250.5, 900])", {"column 11", "thousands"}));
+  EXPECT_EQ(constant("pay sum([95,100,105]) + max(1,250) + max(1,25, 0)"), 575);
+}
+
 TEST(Script, a_spot_that_cannot_be_known_is_refused) {
   EXPECT_TRUE(refused("pay spot(1) at 0.5", {"looks ahead"}));
   EXPECT_TRUE(refused("if spot(1) > 100 then pay 1 at 0.5 end", {"column 23", "looks ahead"}));

@@ -28,8 +28,7 @@ double read_literal(std::string_view text) {
   return end != text.data() + text.size() && *end == '%' ? value / 100 : value;
 }
 
-// Makes a parent of all that was finished from `first` on. An operator that did not appear leaves its
-// operand.
+// Makes a parent of all that was finished from `first` on. An absent operator leaves its operand.
 void adopt(Builder& builder, Kind kind, std::string_view text, std::size_t first) {
   std::vector<Syntax>& finished = builder.finished;
   const bool is_operator = kind >= Kind::range && kind <= Kind::entry;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 
 #include "tightmc/payoffs/script/functions.hpp"
@@ -9,6 +10,29 @@
 
 namespace tightmc::script {
 namespace {
+
+// Whether the comma before a value could be that of 1,250.
+bool follows_thousands_comma(const Syntax& value) {
+  constexpr std::string_view kDigits = "0123456789";
+  const char* start = value.text.data();
+  return start[-1] == ',' && kDigits.find(start[-2]) != std::string_view::npos &&
+         std::min(value.text.find_first_not_of(kDigits), value.text.size()) == 3;
+}
+
+// Among commas with spaces after them, one in 1,250 is likelier to part thousands than values.
+void check_commas(std::span<const Syntax> values) {
+  if (values.size() < 3) return;
+  const auto later = values.subspan(1);
+  const auto tight = std::find_if(later.begin(), later.end(), follows_thousands_comma);
+  const auto is_spaced = [](const Syntax& value) {
+    return std::string_view(value.text.data() - 2, 2) == ", ";
+  };
+  if (tight != later.end() && std::any_of(later.begin(), later.end(), is_spaced)) {
+    throw Fault(tight->text.data() - 1,
+                "this comma is ambiguous; write a number without thousands separators, or put a space "
+                "between two values");
+  }
+}
 
 class Resolver {
  public:
@@ -25,6 +49,7 @@ class Resolver {
         return;
       case Kind::call:
         find_callee(parts[0], parts.size() - 1);
+        check_commas(std::span(parts).subspan(1));
         for (Syntax& argument : std::span(parts).subspan(1)) visit(argument);
         return;
       case Kind::parameter:
@@ -41,6 +66,7 @@ class Resolver {
         for (Syntax& name : std::span(parts).first(parts.size() - 2)) set(name).is_needed = true;
         return visit(parts.back());
       default:
+        if (node.kind == Kind::list) check_commas(parts);
         for (Syntax& part : parts) visit(part);
     }
   }

@@ -44,7 +44,7 @@ struct Syntax {
   std::string_view text;  ///< Within the source, from its first letter on.
   std::vector<Syntax> children;
   double number = 0;     ///< Of a number.
-  std::size_t slot = 0;  ///< Of a name: its variable, or its function. Set by the interpreter.
+  std::size_t slot = 0;  ///< Of a name: its variable, or its function. Set by resolve_names().
 };
 
 /// A fault at a place in the source.
