@@ -299,6 +299,38 @@ TEST(EarlyExercise, far_out_of_the_money_it_is_small_and_never_a_certain_zero) {
   EXPECT_GT(beyond.confidence_interval.high, 0);
 }
 
+// The drift leads away from the strike, so the option is as good as perpetual, and few plain paths would pay.
+TEST(EarlyExercise, a_put_that_the_drift_leaves_behind_takes_few_paths) {
+  const double power = 2 * 0.1 / (0.04 * 0.04);
+  const double boundary = 92 * power / (1 + power);
+  const double expected = (92 - boundary) * std::pow(boundary / 100, power);
+  const Result found = price(Request{.market = {.spot = 100.0, .rate = 0.1},
+                                     .model = Gbm{.volatility = 0.04},
+                                     .product = American{Right::put, 92, 8.0},
+                                     .method = {.relative_tolerance = 0.02}});
+  EXPECT_TRUE(settles_on(found, expected, 0, 0.02));
+  EXPECT_LT(found.paths, 50'000);
+  EXPECT_NE(std::ranges::find(found.techniques, Technique::importance), found.techniques.end());
+}
+
+// After the dividend it is 15 deviations out of the money, so all its worth lies just before.
+TEST(EarlyExercise, a_call_that_a_dividend_ends_is_a_european_up_to_it) {
+  const Result found = price(Request{.market = {.spot = 100.0, .dividends = {{0.01, 8}}},
+                                     .model = Gbm{.volatility = 0.04},
+                                     .product = American{Right::call, 101, 0.02}});
+  EXPECT_TRUE(settles_on(found, black_formula(Right::call, 100, 101, 0.004)));
+}
+
+// By finite differences. Where the put pays, the dividends may take the whole spot.
+TEST(EarlyExercise, a_put_struck_near_its_dividends_takes_few_paths) {
+  const Result found =
+      price(Request{.market = {.spot = 100.0, .rate = 0.106, .dividends = {{3.838, 1.494}, {7.616, 1.166}}},
+                    .model = Gbm{.volatility = 0.6727},
+                    .product = American{Right::put, 4.9787, 15.37}});
+  EXPECT_TRUE(settles_on(found, 0.45876, 1e-4));
+  EXPECT_LT(found.paths, 50'000);
+}
+
 TEST(EarlyExercise, each_scenario_gets_a_rule_of_its_own) {
   const Scenarios found =
       PricingEngine().scenarios({.market = kMarket, .model = kGbm, .product = kAmericanPut},

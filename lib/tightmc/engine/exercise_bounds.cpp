@@ -18,8 +18,7 @@ constexpr double kCertainSteps = 1024;
 constexpr double kMostTrainingNumbers = 4e7;  // Held in memory at once.
 constexpr double kBiasShareOfGoal = 0.7;
 constexpr double kStalled = 0.7;  // A step that leaves this share of the gap is not the one to take again.
-constexpr double kNestingForTraining =
-    8;  // How many times a fit's work may go into nesting before a longer fit is tried.
+constexpr double kNestingForTraining = 8;  // Nesting may take this many fits' work before a longer fit.
 
 std::uint64_t points_in(double paths) {
   return std::bit_floor(static_cast<std::uint64_t>(std::clamp(paths / kReplicates, 1.0, Ladder().most)));
@@ -43,7 +42,9 @@ ExerciseBounds::ExerciseBounds(const Request& request, Problem held, ExerciseRig
       budget_(&budget),
       model_is_exact_(held_.model->steps_per_year(right_.expiry) == 0) {
   choose_first_effort();
-  if (!settle_if_certain()) fit(true);
+  if (settle_if_certain()) return;
+  if (!sampling.techniques) tilt_ = course(held_).suitable_tilt();
+  fit(true);
 }
 
 // A request for so many paths spends up to a quarter on the rule, and gets a finer grid with more.
@@ -66,10 +67,8 @@ void ExerciseBounds::choose_first_effort() {
                             : kFirstTraining;
   const double fits_in_time =
       request_->method.time_limit.value_or(HUGE_VAL) * kTrainingStepsASecond / steps / (is_simple ? 1 : 5);
-  const double fits_in_memory = kMostTrainingNumbers / steps /
-                                (is_simple                        ? 5
-                                 : held_.market.assets.size() > 2 ? 24
-                                                                  : 7);
+  const double numbers_a_step = is_simple ? 6 : held_.market.assets.size() > 2 ? 25 : 8;
+  const double fits_in_memory = kMostTrainingNumbers / steps / numbers_a_step;
   training_points_ = points_in(
       std::min({share, by_paths ? 8 * enough : enough, fits_in_memory, std::max(fits_in_time, 512.0)}));
   if (!is_simple || !is_loose(course(held_), sampling_->goal)) return;

@@ -9,8 +9,7 @@
 
 namespace tightmc {
 
-/// An option's lower and upper bounds, and the work that narrows them: more stops, nested paths and a better
-/// rule.
+/// An option's lower and upper bounds, and what narrows them: more stops, nested paths and a better rule.
 class ExerciseBounds {
  public:
   /// `held` is the option held to expiry. The request, the sampling and the budget outlive it.
@@ -59,7 +58,7 @@ class ExerciseBounds {
 
  private:
   [[nodiscard]] Course course(const Problem& problem) const {
-    return {problem.market, problem.model, right_, *stops_};
+    return {problem.market, problem.model, right_, *stops_, tilt_};
   }
   void choose_first_effort();
   bool settle_if_certain();
@@ -79,6 +78,7 @@ class ExerciseBounds {
   bool model_is_exact_;
   bool stops_are_fixed_ = false;
   double wanted_steps_ = 0;
+  double tilt_ = 0;
   std::uint64_t training_points_ = 0;
   std::uint64_t inner_paths_ = 16;
   bool is_nested_ = false;

@@ -10,8 +10,7 @@ namespace {
 
 constexpr double kLeastFirstStep = 1e-4;  // Shares of a bump's scale.
 constexpr double kLongestStep = 0.25;
-constexpr std::uint64_t kFirstDifferencePoints =
-    256;  // Few paths exercise differently, and they carry the noise.
+constexpr std::uint64_t kFirstDifferencePoints = 64;  // Few paths differ, and they carry the noise.
 
 class ExerciseDifferences {
  public:
@@ -86,12 +85,12 @@ class ExerciseDifferences {
     }
   }
 
-  // The step that balances the two biases. The value
-  // bends sharply where exercise today starts to pay, so a difference stays on its own side of that.
+  // The step that balances the two biases. A second derivative's is twice a first's, so that they share
+  // markets. The value bends sharply where exercise today starts to pay, so a difference stays on its side.
   std::pair<double, int> step_and_side(const Bump& bump, bool second_order) {
     const double noise = width_ > 0 ? width_ / price_.measurement.value : 0;
     const double share =
-        std::clamp(1.3 * std::pow(noise, second_order ? 1.0 / 4 : 1.0 / 3), kLeastFirstStep, kLongestStep);
+        std::clamp((second_order ? 2.6 : 1.3) * std::cbrt(noise), kLeastFirstStep, kLongestStep);
     const double step = std::min(share * bump.scale, longest_step(bump.label));
     const auto is_valid = [&](double by) {
       const std::optional<Problem> moved = bump.moved(bounds_->held(), by);

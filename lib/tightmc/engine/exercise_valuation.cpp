@@ -11,9 +11,8 @@ namespace {
 
 constexpr double kDefaultExerciseTolerance = 5e-3;
 constexpr double kToleranceForGreeks = 5e-4;  // Differences need closer bounds than a price does.
-constexpr double kWorkForGreeks = 6e8;        // The most for a rule that each moved market must fit again.
+constexpr double kWorkForGreeks = 3e8;        // The most for a rule that each moved market must fit again.
 constexpr int kMostNarrowingsForGreeks = 2;
-constexpr double kVanishing = 1e-100;  // Of the spot.
 
 std::optional<ExerciseRight> right_in(const Request& request, const Problem& held) {
   return exercise_right(request.product, Clock(request.market.date, request.market.day_count), held.market);
@@ -47,7 +46,7 @@ Result report(const ExerciseBounds& bounds, const Outcome& outcome, const Budget
   if (std::isfinite(factor) && factor > 0) result.variance_reduction_factor = factor;
   Interval& interval = result.confidence_interval;
   interval.low = std::max(interval.low, 0.0);
-  const double vanishing = kVanishing * bounds.held().market.assets[0].spot;
+  const double vanishing = kNegligible * bounds.held().market.assets[0].spot;
   if (interval.high < vanishing && (bounds.is_negligible() || bounds.lower() != nullptr)) {
     interval = {0, vanishing};
     result.exact = false;
@@ -66,7 +65,7 @@ Result value_in(const Request& request, const Problem& held, Sampling sampling, 
   if (!right) return Valuation(request, held, std::move(sampling), budget).result();
   Goal& goal = sampling.goal;
   if (goal.has_tolerance())
-    goal.tolerance = std::max(goal.tolerance.value_or(0), kVanishing / 2 * held.market.assets[0].spot);
+    goal.tolerance = std::max(goal.tolerance.value_or(0), kNegligible / 2 * held.market.assets[0].spot);
   ExerciseBounds bounds(request, held, std::move(*right), sampling, budget);
   if (goal.has_tolerance()) bounds.narrow(goal, HUGE_VAL);
   if (goal.has_tolerance() && asks_for_greeks(request))
@@ -90,10 +89,6 @@ Result value_in(const Request& request, const Problem& held, Sampling sampling, 
   }
 }
 
-Estimate estimate_of(const Result& result) {
-  return {result.price, result.std_error, result.bias, result.confidence_interval};
-}
-
 }  // namespace
 
 bool exercises_early(const Request& request, const Problem& held) {
@@ -107,7 +102,7 @@ Scenarios value_with_exercise(const Request& request, const Problem& held, const
   if (!method.tolerance && !method.relative_tolerance && !method.paths)
     sampling.goal.relative_tolerance = kDefaultExerciseTolerance;
   Scenarios scenarios{value_in(request, held, sampling, budget), {}};
-  const Estimate base = estimate_of(scenarios.base);
+  const Estimate base = scenarios.base.estimate();
   const Request price_only{.market = request.market,
                            .model = request.model,
                            .product = request.product,
@@ -120,7 +115,7 @@ Scenarios value_with_exercise(const Request& request, const Problem& held, const
     }
     Budget own = budget.fresh();
     const Result result = value_in(price_only, moved, sampling, own);
-    const Estimate there = estimate_of(result);
+    const Estimate there = result.estimate();
     const Interval& after = there.confidence_interval;
     const Interval& before = base.confidence_interval;
     scenarios.shifted.push_back({shift,

@@ -9,8 +9,7 @@
 
 namespace tightmc {
 
-/// Whether the request's option may be worth more than `held`, which is the same held to expiry. Throws
-/// InputError.
+/// Whether the option may be worth more than `held`, the same held to expiry. Throws InputError.
 bool exercises_early(const Request& request, const Problem& held);
 
 /// Prices a Bermudan or an American, then again in each shifted market, on the same draws.

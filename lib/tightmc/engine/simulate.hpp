@@ -32,8 +32,7 @@ struct SpotPaths {
   }
 };
 
-/// Independent risk-neutral paths at rising times from today on, with no variance reduction. Throws
-/// InputError.
+/// Plain, independent risk-neutral paths at rising times from today on. Throws InputError.
 SpotPaths simulate(const Market& market, const Model& model, const std::vector<Time>& times,
                    const SimulationOptions& options = {});
 

@@ -13,8 +13,7 @@ namespace tightmc {
 /// slice along the next.
 class Cells {
  public:
-  /// With at most `slices` along each axis, and about `least` points or more in a cell. `cell_of` gets each
-  /// point's.
+  /// Up to `slices` along each axis, with about `least` points or more a cell. `cell_of` gets each point's.
   Cells(std::span<const std::span<const double>> axes, std::size_t slices, std::size_t least,
         std::vector<std::uint32_t>& cell_of);
 

@@ -31,6 +31,12 @@ void make_orthonormal(std::vector<std::vector<Real>>& vectors) {
 
 }  // namespace
 
+std::vector<Real> exponentials(std::span<const Real> logarithms) {
+  std::vector<Real> values;
+  for (const Real logarithm : logarithms) values.push_back(exp(logarithm));
+  return values;
+}
+
 // The best few in order, or the worst. Each asset is its log spot and then whatever should go with it.
 std::vector<Features::Vector> Features::leaders(std::vector<Vector> assets) const {
   std::vector<Vector> ranked;
@@ -56,9 +62,7 @@ void Features::describe(Stage& stage) const {
     stage.axes = {market_->dividends.empty() ? logs[0] : max(logs[0], lowest)};
     if (model_has_state_) stage.axes.push_back(stage.state.size() > 1 ? sqrt(stage.state[1]) : 0.0);
   } else if (right_->on == On::average) {
-    std::vector<Real> spots;
-    for (const Real logarithm : logs) spots.push_back(exp(logarithm));
-    const Real level = right_->underlying.of(spots);
+    const Real level = right_->underlying.of(exponentials(logs));
     stage.axes = {right_->is_spread ? level : log(level + 1e-300)};
     if (assets == 2) stage.axes.push_back(right_->is_spread ? logs[0] + logs[1] : logs[0] - logs[1]);
     for (std::size_t asset = 1; asset < named; ++asset) stage.extras.push_back(logs[asset] - logs[0]);

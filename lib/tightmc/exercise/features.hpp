@@ -7,8 +7,10 @@
 
 namespace tightmc {
 
-/// Chooses what an option's value is regressed on. The choice decides how close the bounds are, never whether
-/// they hold.
+/// The spots, from their logarithms.
+std::vector<Real> exponentials(std::span<const Real> logarithms);
+
+/// Chooses what an option's value is regressed on. That decides how close the bounds are, not if they hold.
 class Features {
  public:
   /// The right and the market outlive it.

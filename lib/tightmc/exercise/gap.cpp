@@ -21,7 +21,8 @@ constexpr std::size_t kInnerSteps = 5;
 // After the path's weight, each stage before expiry has these columns, and then its state.
 constexpr std::size_t kPayoff = 0;
 constexpr std::size_t kExercises = 1;
-constexpr std::size_t kState = 2;
+constexpr std::size_t kScale = 2;
+constexpr std::size_t kState = 3;
 
 }  // namespace
 
@@ -64,7 +65,7 @@ Job Gap::record(bool with_stages) {
   Real steps = 0.0;
   for (std::size_t place = 1; place < course_->steps(); ++place) {
     const Stage& stage = stages[place];
-    columns.insert(columns.end(), {stage.payoff, ending.would_exercise[place].distance()});
+    columns.insert(columns.end(), {stage.payoff, ending.would_exercise[place].distance(), stage.scale});
     columns.insert(columns.end(), stage.state.begin(), stage.state.end());
     const Real nests = select(Mask(stage.payoff), 1.0, 0.0);
     starts += nests;
@@ -72,7 +73,7 @@ Job Gap::record(bool with_stages) {
   }
   if (with_stages) return line.job(plan_, columns);
   return line.job(plan_, std::vector{ending.gap * weight, ending.doubt * weight, ending.payoff * weight,
-                                     ending.payoff * weight * ending.payoff, starts, steps});
+                                     ending.payoff * weight * ending.unweighted_payoff, starts, steps});
 }
 
 // Each replicate starts from a state of its own, and its points are the inner paths.
@@ -110,7 +111,8 @@ std::vector<double> Gap::holding_values(std::size_t place, std::span<const doubl
     Sums sums(1);
     budget_->run(job, {0, inner}, sums);
     for (std::size_t lane = 0; lane < kReplicates; ++lane)
-      values[path_in(lane)] = sums[0][lane] / static_cast<double>(inner);
+      values[path_in(lane)] =
+          columns[kScale * paths + path_in(lane)] * sums[0][lane] / static_cast<double>(inner);
   }
   budget_->count_paths(chosen.size() * inner);
   return values;

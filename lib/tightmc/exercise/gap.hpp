@@ -6,8 +6,7 @@
 
 namespace tightmc {
 
-/// How far the true price may lie above a rule's, judged on paths of its own. Two bounds by duality are on
-/// offer.
+/// How far the true price may lie above a rule's: the lower of two bounds by duality, on paths of its own.
 class Gap {
  public:
   /// Runs the paths, drawn as `plan` says. The course, the rule and the budget outlive it.

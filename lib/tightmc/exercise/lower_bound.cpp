@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 namespace tightmc {
 
@@ -38,6 +39,12 @@ Integrand LowerBound::controlled_integrand(bool controlled) {
     plan_.unit = integrand.scale;
   }
   return integrand;
+}
+
+std::vector<Technique> LowerBound::techniques() const {
+  std::set<Technique> applied(plan_.techniques.begin(), plan_.techniques.end());
+  if (course_.is_tilted()) applied.insert(Technique::importance);
+  return {applied.begin(), applied.end()};
 }
 
 // What a good control leaves has heavy tails, which few paths would misjudge.

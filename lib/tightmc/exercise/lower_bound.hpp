@@ -8,8 +8,7 @@
 
 namespace tightmc {
 
-/// The value of holding on today and then following a fitted rule, with the allowance for exercise between
-/// stops.
+/// The value of holding on today and then following a fitted rule, allowing for exercise between stops.
 class LowerBound {
  public:
   /// Fits the rule on so many points. The sampling and the budget outlive it.
@@ -21,7 +20,7 @@ class LowerBound {
 
   [[nodiscard]] const Course& course() const { return course_; }
   [[nodiscard]] const Rule& rule() const { return rule_; }
-  [[nodiscard]] const std::vector<Technique>& techniques() const { return plan_.techniques; }
+  [[nodiscard]] std::vector<Technique> techniques() const;
   [[nodiscard]] Ladder ladder() const;
 
   Measurement measure(std::uint64_t points);

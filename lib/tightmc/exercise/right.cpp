@@ -26,17 +26,16 @@ ExerciseRight at_expiry(const Terms& terms, const Clock& clock, std::size_t asse
 bool waiting_always_pays(const ExerciseRight& right, const MarketState& market) {
   const bool is_call = right.right == Right::call;
   if (right.is_spread || right.lag > 0 || right.on == (is_call ? On::worst : On::best)) return false;
-  const double sign = is_call ? 1 : -1;
   std::vector<double> times = market.nodes(right.expiry);
   times.push_back(right.expiry);
   std::sort(times.begin(), times.end());
   const auto interest = [&](double time) { return market.accrued(market.rate, time); };
   double start = 0;
   for (const double end : times) {
-    if (sign * (interest(end) - interest(start)) < 0) return false;
+    if (sign(right.right) * (interest(end) - interest(start)) < 0) return false;
     for (std::size_t asset = 0; asset < market.assets.size(); ++asset) {
       const auto income = [&](double time) { return interest(time) - market.carry(time, asset); };
-      if (sign * (income(end) - income(start)) > 0) return false;
+      if (sign(right.right) * (income(end) - income(start)) > 0) return false;
     }
     start = end;
   }

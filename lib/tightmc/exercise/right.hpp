@@ -20,8 +20,7 @@ struct ExerciseRight {
   double lag;                 ///< From an exercise to its payment.
   std::vector<double> dates;  ///< After today, rising. The last is expiry.
   bool any_time = false;
-  bool around_dividends =
-      false;  ///< Whether the holder may exercise just before each dividend, and just after.
+  bool around_dividends = false;  ///< Whether the holder may exercise just before and after each dividend.
 
   /// What an exercise brings, below 0 out of the money.
   [[nodiscard]] Real gain(std::span<const Real> spots) const;

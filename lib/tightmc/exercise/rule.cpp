@@ -14,7 +14,8 @@ constexpr std::size_t kLeastPathsForThreeCubicAxes = 1 << 15;
 constexpr std::size_t kEuropeanAtStart = 0;
 constexpr std::size_t kEuropeanMove = 1;
 constexpr std::size_t kPayoffAtEnd = 2;
-constexpr std::size_t kAmountColumns = 3;
+constexpr std::size_t kScaleAtStart = 3;
+constexpr std::size_t kAmountColumns = 4;
 
 std::vector<Real> regressors(const Stage& start, const Stage& end) {
   std::vector<Real> all = start.axes;
@@ -62,7 +63,7 @@ Job Rule::record_training(std::size_t paths, std::uint64_t key) {
   for (std::size_t step = 0; step < course_->steps(); ++step) {
     const Stage& end = stages[step + 1];
     for (const Real regressor : regressors(stages[step], end)) outputs.push_back(regressor);
-    outputs.insert(outputs.end(), {stages[step].european, end.european_move, end.payoff});
+    outputs.insert(outputs.end(), {stages[step].european, end.european_move, end.payoff, stages[step].scale});
   }
   return {compile(graph, outputs), {.key = key}};
 }
@@ -82,25 +83,29 @@ void Rule::fit_backwards(std::span<const double> table, std::size_t paths) {
     const auto european = column(variables + kEuropeanAtStart);
     const auto move = column(variables + kEuropeanMove);
     const auto payoff = column(variables + kPayoffAtEnd);
+    const auto scale = column(variables + kScaleAtStart);
     for (std::size_t path = 0; path < paths; ++path) {
       const bool stops = payoff[path] > std::max(holding[path], 0.0);
-      cash[path] = (stops ? payoff[path] : cash[path]) - european[path] - move[path];
-      values[path] = std::max(values[path], payoff[path]) - european[path] - move[path];
+      const double european_at_end = european[path] + move[path];
+      const double unscale = 1 / scale[path];
+      cash[path] = ((stops ? payoff[path] : cash[path]) - european_at_end) * unscale;
+      values[path] = (std::max(values[path], payoff[path]) - european_at_end) * unscale;
     }
     StepFit::Sample sample{{}, values, cash, holding};
     for (std::size_t variable = 0; variable < variables; ++variable)
       sample.variables.push_back(column(variable));
     fits_.emplace_back(*polynomials_, slices, sample);
-    for (std::size_t path = 0; path < paths; ++path) {
-      values[path] += european[path];
-      cash[path] += european[path];
-      holding[path] += european[path];
+    for (std::vector<double>* amounts : {&values, &cash, &holding}) {
+      for (std::size_t path = 0; path < paths; ++path)
+        (*amounts)[path] = (*amounts)[path] * scale[path] + european[path];
     }
   }
 }
 
 StepFit::Fitted Rule::fitted(std::span<const Stage> stages, std::size_t stage) const {
-  return fits_[stages.size() - stage - 2](*polynomials_, regressors(stages[stage], stages[stage + 1]));
+  const Stage& start = stages[stage];
+  const auto fit = fits_[stages.size() - stage - 2](*polynomials_, regressors(start, stages[stage + 1]));
+  return start.scale.fixed() ? fit : StepFit::Fitted{fit.holding * start.scale, fit.move * start.scale};
 }
 
 Ending Rule::follow(std::span<const Stage> stages) const {
@@ -123,6 +128,7 @@ Ending Rule::follow(std::span<const Stage> stages) const {
         kept = kept.fixed() && now.fixed() && kept.value() == now.value() ? now : select(done, kept, now);
       };
       keep(ending.payoff, stage.payoff);
+      keep(ending.unweighted_payoff, stage.unweighted_payoff);
       keep(ending.martingale, martingale);
       keep(ending.european, stage.european);
       keep(ending.missed, stage.missed);

@@ -14,6 +14,7 @@ namespace tightmc {
 /// What comes of following a rule along a path.
 struct Ending {
   Real payoff;
+  Real unweighted_payoff;
   Real martingale;  ///< Its move up to the exercise.
   Real european;    ///< At the exercise.
   Real missed;      ///< See Stage.

@@ -30,8 +30,7 @@ std::map<double, bool> fixed_times(const ExerciseRight& right, const MarketState
 }
 
 // Once the drift has outrun the noise, a path that drifts out of the money is gone for good. Where that
-// happens early, all of an American's worth lies before it, and the interval up to `end` is halved this many
-// times.
+// happens early, all of an American's worth lies before it, and the time to `end` is halved this often.
 int halvings_near_today(const MarketState& market, const PathGenerator& model, double end) {
   constexpr double kMostHalvings = 16;
   double halvings = 0;
