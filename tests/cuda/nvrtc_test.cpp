@@ -7,7 +7,7 @@
 #include <filesystem>
 #include <optional>
 
-#include "checks.hpp"
+#include "cuda/mock_device.hpp"
 #include "cuda/recording.hpp"
 #include "tightmc/backend/cuda/driver.hpp"
 #include "tightmc/backend/cuda/printer.hpp"
@@ -61,6 +61,15 @@ TEST_F(RealNvrtc, compiles_the_kernel_of_every_product_and_model_with_its_greeks
     const std::string source = cuda::print(program).value_or(cuda::Printed{"#error not printed"}).source;
     EXPECT_TRUE(is_machine_code(nvrtc().compile(source, 90))) << request.id;
   }
+}
+
+TEST_F(RealNvrtc, compiles_loops) {
+  Request request = asian_at(100, 256, 24);
+  request.model = kHeston;
+  request.method.steps_per_year = 24;
+  const std::string source = cuda::print(first_job(request).program).value_or(cuda::Printed{}).source;
+  ASSERT_NE(source.find("++turn"), std::string::npos);
+  EXPECT_TRUE(is_machine_code(nvrtc().compile(source, 90)));
 }
 
 TEST_F(RealNvrtc, compiles_the_benchmarks_peer) {

@@ -55,7 +55,7 @@ Sums Gpu::sum(const Job& job, Points points) {
     std::unique_lock taking(waiting_mutex_);
     Waiting taken = std::exchange(waiting_, {});
     taking.unlock();
-    serve(std::move(taken));
+    serve(taken);
   }
   if (order.error) std::rethrow_exception(order.error);
   if (order.is_open()) throw DeviceError("the host ran out of memory while it prepared a launch");
@@ -67,7 +67,7 @@ Usage Gpu::usage() const {
   return usage_;
 }
 
-void Gpu::serve(Waiting waiting) {
+void Gpu::serve(Waiting& waiting) {
   constexpr std::size_t kMostShapeBytes = 1 << 27;
   if (shape_bytes_ > kMostShapeBytes) {
     shapes_.clear();

@@ -55,7 +55,7 @@ class Gpu {
 
   using Waiting = std::vector<std::pair<Order*, Key>>;
 
-  void serve(Waiting waiting);
+  void serve(Waiting& waiting);
   bool earns_kernel(Shape& shape, const Program& program);
   /// On the shape's own kernel, or on the table-driven one if it is null.
   void run(Shape* shape, Orders orders);
