@@ -37,6 +37,7 @@ struct Program : CLI::App {
   }
 
   std::span<char*> words;
+  std::vector<std::string> columns;  ///< The flags of all the command's columns, declared or not.
 };
 
 struct Flags {
@@ -64,12 +65,13 @@ CLI::Option* add_choice(CLI::App& command, const std::string& name, Enum& target
 /// A flag for each column of a book in `sections`, unless its name is taken. Each adds its cell to `cells`.
 inline void add_columns(CLI::App& command, std::initializer_list<std::string_view> sections,
                         NamedCells& cells, const std::string& group) {
-  const auto& program = dynamic_cast<const Program&>(*command.get_parent());
+  auto& program = dynamic_cast<Program&>(*command.get_parent());
   for (const Column& column : book_columns()) {
     if (std::find(sections.begin(), sections.end(), column.section()) == sections.end()) continue;
     const std::string name = column.name();
     std::string flag = "--" + name;
     std::replace(flag.begin(), flag.end(), '_', '-');
+    program.columns.push_back(flag);
     if (!program.needs(flag) || command.get_option_no_throw(flag) != nullptr) continue;
     const bool takes_words = column.holds == Column::Holds::words;
     const auto add = [&cells, name, takes_words](const std::string& value) {

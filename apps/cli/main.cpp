@@ -6,6 +6,7 @@
 
 #include "flags.hpp"
 #include "studies.hpp"
+#include "tightmc/spelling.hpp"
 #include "tightmc/studies/gpu_check.hpp"
 
 namespace tightmc::cli {
@@ -37,11 +38,13 @@ Action add_price(CLI::App& command) {
 Each column of a CSV book is also a flag, such as --rate-times or --fixings-calendar.)");
   return [flags] {
     if (flags->files.empty() == flags->option.empty()) {
-      throw InputError(flags->files.empty() ? "price needs a file, - for standard input, or flags that "
-                                              "describe an option; see tightmc price --help"
-                                            : "the flag for " + flags->option[0].first +
-                                                  " describes an option, so it cannot go with a file; to "
-                                                  "share a market, use --market FILE");
+      throw InputError(
+          flags->files.empty()
+              ? "price needs a file (ahead of any --greeks), - for standard input, or flags that "
+                "describe an option; see tightmc price --help"
+              : "the flag for " + flags->option[0].first +
+                    " describes an option, so it cannot go with a file; to "
+                    "share a market, use --market FILE");
     }
     std::error_code no_file;
     if (flags->files.empty() && !std::filesystem::is_regular_file(flags->book.fixings_file, no_file)) {
@@ -156,6 +159,23 @@ constexpr auto kCommands = std::to_array<Command>({
     {"gpu-check", "Check the CUDA back end against the CPU, and time it", add_gpu_check},
 });
 
+// Names the first word that is no command or flag, and the nearest that is.
+std::string unknown_word(const Program& program) {
+  if (!program.remaining().empty()) {
+    std::vector<std::string_view> names(kCommands.size());
+    std::ranges::transform(kCommands, names.begin(), &Command::name);
+    const std::string word = program.remaining().front();
+    return "there is no command " + quote(word) + "; " + suggest(word, names);
+  }
+  const CLI::App& command = *program.get_subcommands().front();
+  std::vector<std::string> flags = program.columns;
+  for (const CLI::Option* option : command.get_options()) flags.push_back(option->get_name());
+  const std::string word = command.remaining().front();
+  const std::string advice = suggest(word, std::vector<std::string_view>(flags.begin(), flags.end()));
+  return command.get_name() + " does not take " + quote(word) + "; " +
+         (advice.ends_with('?') ? advice : "see tightmc " + command.get_name() + " --help");
+}
+
 int dispatch(int count, char** arguments) {
   Program program("Prices options by Monte Carlo simulation, each with a true error bar.", "tightmc");
   program.words = std::span(arguments, count);
@@ -176,6 +196,8 @@ Exit status: 0 if every request is ok, 1 if some are not, 2 if the call or a who
   }
   try {
     program.parse(count, arguments);
+  } catch (const CLI::ExtrasError&) {
+    throw InputError(unknown_word(program));
   } catch (const CLI::ParseError& error) {
     return program.exit(error) == 0 ? kAllOk : kUnusable;
   }

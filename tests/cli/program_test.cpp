@@ -156,6 +156,15 @@ TEST_F(Program, a_call_or_file_that_cannot_be_used_gives_status_2_and_no_results
   EXPECT_EQ(run("price -", "{\"market\": ").status, 2);
 }
 
+TEST_F(Program, a_mistyped_command_or_flag_gets_the_nearest) {
+  EXPECT_TRUE(mentions(run("prices books/desk.csv").messages, {"did you mean price?"}));
+  EXPECT_TRUE(mentions(run("price books/desk.csv --tolerence 1").messages, {"did you mean --tolerance?"}));
+  EXPECT_TRUE(mentions(run("price books/desk.csv --time_limit 1").messages, {"did you mean --time-limit?"}));
+  EXPECT_TRUE(mentions(run("price --spot 1 --vol 0.2").messages, {"did you mean --volatility?"}));
+  EXPECT_TRUE(mentions(run("study books/desk.csv --rnus 8").messages, {"did you mean --runs?"}));
+  EXPECT_TRUE(mentions(run("calibrate a.csv --spot 1 xyzzy.csv").messages, {"see tightmc calibrate --help"}));
+}
+
 TEST_F(Program, help_has_examples_and_the_version_has_a_number) {
   for (const std::string command : {"", "price", "validate", "scenarios"}) {
     const Outcome outcome = run(command + " --help");
