@@ -35,6 +35,7 @@ BookSettings settings_of(const py::dict& keywords, py::handle keep) {
     const std::string name = py::str(key);
     std::string cell = to_cell(to_json(value));
     if (name == "market" || name == "fixings") {
+      if (py::isinstance<py::dict>(value)) throw py::type_error(name + " is a dict; use the path of a file");
       (name == "market" ? settings.market_file : settings.fixings_file) = std::move(cell);
     } else if (name == "column") {
       settings.column = std::move(cell);
@@ -48,12 +49,19 @@ BookSettings settings_of(const py::dict& keywords, py::handle keep) {
   return settings;
 }
 
+// The library's advice on an unknown column names the command's flag.
+RowReader row_reader(py::handle columns, const std::vector<std::string>& keep) try {
+  return RowReader(texts(columns), keep);
+} catch (const InputError& error) {
+  throw InputError(py::str(error.what()).attr("replace")("give --keep ", "give keep=").cast<std::string>());
+}
+
 // `items` are requests or, if there are `columns`, rows of cells.
 Book book_of(Json& items, py::handle columns, const std::vector<std::string>& keep, std::size_t before) {
   if (columns.is_none())
     return {items.size(), [&items](std::size_t index, Json& record) { record = std::move(items[index]); },
             before};
-  const auto fill = [&items, rows = RowReader(texts(columns), keep)](std::size_t index, Json& record) {
+  const auto fill = [&items, rows = row_reader(columns, keep)](std::size_t index, Json& record) {
     std::vector<std::string> cells;
     for (const Json& cell : items[index]) cells.push_back(to_cell(cell));
     rows.to_json(cells, record);

@@ -77,6 +77,13 @@ def test_frames_of_nested_or_normalised_requests_are_priced(call, asian):
     assert list(tightmc.price(pd.json_normalize(requests))["price"]) == expected
 
 
+def test_an_index_named_id_fixes_the_draws_as_the_column_does(asian):
+    book = pd.json_normalize([{**asian, "id": 7}, {**asian, "id": 9}])
+    by_column, by_index = tightmc.price(book), tightmc.price(book.set_index("id"))
+    assert list(by_index["price"]) == list(by_column["price"])
+    assert list(by_index["id"]) == list(by_index.index) == [7, 9]
+
+
 def test_a_frames_bad_row_has_no_numbers_or_is_raised(call):
     book = pd.json_normalize([call, {**call, "market": {"spot": -1}}])
     untouched = book.copy()
@@ -125,8 +132,10 @@ def test_misuse_is_an_ordinary_exception(call):
         tightmc.price(call, tolerence=0.1)
     with pytest.raises(TypeError, match="a dict, a list or a pandas DataFrame"):
         tightmc.price("book.csv")
-    with pytest.raises(tightmc.InputError, match="unknown column"):
+    with pytest.raises(tightmc.InputError, match=r'unknown column.* give keep="strke"'):
         tightmc.price(pd.DataFrame({"strke": [1]}))
+    with pytest.raises(TypeError, match="the path of a file"):
+        tightmc.price(call, market={"spot": 100})
     call["tags"] = call
     with pytest.raises(tightmc.InputError, match="nesting"):
         tightmc.price(call)

@@ -65,6 +65,7 @@ def book_of(requests: Any, keep: Collection[str], threads: int, settings: dict[s
         return Book(requests, None, 0, keep, threads, device, settings)
     if not is_frame(requests):
         raise TypeError(f"requests is a {type(requests).__name__}; use a dict, a list or a pandas DataFrame")
+    requests = _with_ids(requests)
     columns = [str(name) for name in requests.columns]
     cells = requests.to_numpy(dtype=object, copy=True)
     cells[sys.modules["pandas"].isna(cells)] = None
@@ -76,6 +77,10 @@ def book_of(requests: Any, keep: Collection[str], threads: int, settings: dict[s
         return Book(nested, None, 0, keep, threads, device, settings, as_columns=True)
     _gather(columns, rows)
     return Book(rows, columns, 0, keep, threads, device, settings, as_columns=True)
+
+
+def _with_ids(frame: pd.DataFrame) -> pd.DataFrame:
+    return frame.assign(id=frame.index) if frame.index.name == "id" and "id" not in frame else frame
 
 
 def _gather(columns: list[str], rows: list[list[Any]]) -> None:
@@ -125,6 +130,7 @@ def _frame_of(columns: Columns) -> pd.DataFrame:
 def align(results: pd.DataFrame, requests: pd.DataFrame, keep: Collection[str]) -> pd.DataFrame:
     """Gives back the caller's index, and the values of the columns that passed through as text."""
     results.index = requests.index
+    requests = _with_ids(requests)
     for name in keep:
         if name in requests:
             results[f"tags_{name}" if f"tags_{name}" in results else name] = requests[name].array
