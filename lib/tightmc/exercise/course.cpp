@@ -124,6 +124,8 @@ Grid Course::grid(std::size_t from) const {
   return grid;
 }
 
+bool Course::stalls() const { return std::ranges::any_of(model_->drivers(grid(0)), &Driver::stalls); }
+
 std::vector<Real> Course::log_spots_today() const {
   std::vector<Real> logs;
   for (const MarketState::Asset& asset : market_.assets) logs.emplace_back(std::log(asset.spot));

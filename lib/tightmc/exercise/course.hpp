@@ -45,6 +45,8 @@ class Course {
 
   [[nodiscard]] std::size_t steps() const { return stops_.size() - 1; }
   [[nodiscard]] std::size_t normals_a_step() const { return normals_a_step_; }
+  /// Whether most steps hardly move the path, and rare ones throw it far.
+  [[nodiscard]] bool stalls() const;
   [[nodiscard]] bool is_exercisable(std::size_t place) const { return stops_[place].exercisable; }
   /// Today's value of the European, if its value along the whole path is a martingale.
   [[nodiscard]] std::optional<double> european() const;

@@ -57,8 +57,9 @@ Job Rule::record_training(std::size_t paths, std::uint64_t key) {
   for (std::size_t i = 0; i < normals.size(); ++i) normals[i] = inverse_normal(graph.draw(i + 1));
   const std::vector<Stage> stages = course_->walk(0, course_->training_start(graph.draw(0)), normals);
   const Stage& last = stages.back();
-  const int degree = last.axes.size() > 2 && paths < kLeastPathsForThreeCubicAxes ? 2 : 3;
-  polynomials_.emplace(last.axes.size(), last.extras.size(), last.shocks.size(), degree);
+  // A cubic through the few paths that leap can be so far out that the martingale adds noise.
+  const bool is_sparse = course_->stalls() || (last.axes.size() > 2 && paths < kLeastPathsForThreeCubicAxes);
+  polynomials_.emplace(last.axes.size(), last.extras.size(), last.shocks.size(), is_sparse ? 2 : 3);
   std::vector<Real> outputs;
   for (std::size_t step = 0; step < course_->steps(); ++step) {
     const Stage& end = stages[step + 1];

@@ -9,9 +9,13 @@ namespace {
 
 constexpr double kFarthestOutside = 1.25;  // A polynomial is not followed further from its cell's centre.
 constexpr double kRidge = 1e-8;
-constexpr std::size_t kLeastPathsATerm = 3;
 
 using Targets = Eigen::Matrix<double, Eigen::Dynamic, 2>;
+
+// With several axes, the outer cells hold paths that lie far apart.
+std::size_t least_paths(const Polynomials& polynomials) {
+  return (polynomials.axes() > 1 ? 10 : 3) * polynomials.size();
+}
 
 // Dot products of columns, and not a blocked product, whose order of sums would depend on the CPU's caches.
 Targets least_squares(const Eigen::ArrayXXd& terms, const Targets& targets) {
@@ -35,8 +39,8 @@ StepFit::StepFit(const Polynomials& polynomials, std::size_t slices, const Sampl
 
 StepFit::StepFit(const Polynomials& polynomials, std::size_t slices, const Sample& sample,
                  std::vector<std::uint32_t> cell_of)
-    : cells_(std::span(sample.variables).first(polynomials.axes()), slices,
-             kLeastPathsATerm * polynomials.size(), cell_of),
+    : cells_(std::span(sample.variables).first(polynomials.axes()), slices, least_paths(polynomials),
+             cell_of),
       scales_(polynomials.coordinates(), std::vector<double>(cells_.size())),
       offsets_(scales_),
       coefficients_(polynomials.size(), std::vector<double>(cells_.size())) {
