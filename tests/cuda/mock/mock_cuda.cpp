@@ -219,6 +219,8 @@ CUresult cuLaunchKernel(CUfunction function, unsigned blocks, unsigned rows, uns
   });
 }
 
+nvrtcResult nvrtcVersion(int* major, int* minor) { return *major = 13, *minor = 0, nvrtcResult{}; }
+
 nvrtcResult nvrtcCreateProgram(nvrtcProgram* program, const char* source, const char* /*name*/,
                                int /*headers*/, const char* const* /*texts*/, const char* const* /*names*/) {
   *program = reinterpret_cast<nvrtcProgram>(new std::string(source));

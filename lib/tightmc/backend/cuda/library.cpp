@@ -2,6 +2,8 @@
 
 #include <dlfcn.h>
 
+#include <array>
+#include <climits>
 #include <cstdlib>
 #include <utility>
 
@@ -26,6 +28,12 @@ void* Library::symbol(const char* name) const {
   void* address = dlsym(handle_, name);
   if (address == nullptr) throw DeviceError(title_ + " has no " + name + "; use one for CUDA 12 or later");
   return address;
+}
+
+void Library::load_neighbour(const std::string& file) const {
+  std::array<char, PATH_MAX> folder{};
+  if (dlinfo(handle_, RTLD_DI_ORIGIN, folder.data()) == 0)
+    dlopen((folder.data() + ('/' + file)).c_str(), RTLD_NOW | RTLD_LOCAL);
 }
 
 std::string toolkit_folder() {

@@ -15,6 +15,9 @@ class Library {
   /// Throws DeviceError if it is not there.
   [[nodiscard]] void* symbol(const char* name) const;
 
+  /// Loads a file from this library's own folder, if it is there, so that the library finds it by name.
+  void load_neighbour(const std::string& file) const;
+
  private:
   std::string title_;
   void* handle_ = nullptr;

@@ -20,7 +20,13 @@ std::vector<std::string> nvrtc_files(int cuda_version) {
 
 }  // namespace
 
-Nvrtc::Nvrtc(int cuda_version) : library_("NVRTC", "TIGHTMC_LIBNVRTC", nvrtc_files(cuda_version)) {}
+Nvrtc::Nvrtc(int cuda_version) : library_("NVRTC", "TIGHTMC_LIBNVRTC", nvrtc_files(cuda_version)) {
+  // NVRTC looks for these on the loader's path, and NVIDIA's Python package of it is not on that path.
+  int major = 0;
+  int minor = 0;
+  check(Entry<int*, int*>(library_, "nvrtcVersion").call(&major, &minor));
+  library_.load_neighbour("libnvrtc-builtins.so." + std::to_string(major) + '.' + std::to_string(minor));
+}
 
 std::string Nvrtc::compile(const std::string& source, int architecture,
                            std::vector<std::string> options) const {
