@@ -8,13 +8,19 @@
 namespace tightmc::cuda {
 namespace {
 
-bool repeats(const std::vector<Statement>& statements, std::size_t at, std::size_t length) {
+bool repeats(const std::vector<Statement>& statements, std::size_t start, std::size_t at,
+             std::size_t length) {
   const Statement& now = statements[at];
   const Statement& before = statements[at - length];
+  const std::size_t in_reach = (at - start) % length + length;
+  // A value just out of reach would go through memory, where another start or a longer turn keeps it in
+  // reach.
   const auto is_alike = [&](const Operand& later, const Operand& earlier) {
     if (later.kind != earlier.kind) return false;
     if (later.kind != Operand::Kind::value) return true;
-    return std::min(at - later.index, length + 1) == std::min(at - length - earlier.index, length + 1);
+    const std::size_t age = at - length - earlier.index;
+    if (later.index == earlier.index + length) return age <= in_reach || age > 2 * length;
+    return std::min(age, at - later.index) > in_reach;
   };
   return now.op == before.op && std::equal(now.in.begin(), now.in.end(), before.in.begin(), is_alike);
 }
@@ -26,7 +32,7 @@ Loop loop_from(const std::vector<Statement>& statements, std::size_t start) {
   Loop best{start};
   for (std::size_t length = 1; length <= kLongestTurn && start + 2 * length <= statements.size(); ++length) {
     std::size_t end = start + length;
-    while (end < statements.size() && repeats(statements, end, length)) ++end;
+    while (end < statements.size() && repeats(statements, start, end, length)) ++end;
     const std::size_t turns = (end - start) / length;
     if ((turns - 1) * length <= most_saved) continue;
     most_saved = (turns - 1) * length;

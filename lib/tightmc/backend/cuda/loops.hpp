@@ -26,8 +26,8 @@ struct Statement {
 
 std::vector<Statement> statements_of(const Program& program);
 
-/// `turns` runs of `length` statements each. They have the same operations, and an operand that was made at
-/// most `length` statements before its use in one turn was made just as long before in all.
+/// `turns` runs of `length` statements each. They have the same operations, and where one turn reads a value
+/// of its own or of the `length` statements before it, every turn does so alike.
 struct Loop {
   std::size_t start = 0;
   std::size_t length = 1;

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <functional>
-#include <map>
+#include <set>
 
 #include "tightmc/backend/cuda/loops.hpp"
 #include "tightmc/backend/cuda/source.hpp"
@@ -13,8 +13,8 @@
 namespace tightmc::cuda {
 namespace {
 
-// Each line has a variable, which holds its latest value. A value that is read after its line has moved on is
-// also stored in its slot, as the table-driven kernel would.
+// Each line has a variable `v` for its latest value, and `p` for the previous turn's if that is read. A value
+// that is read later still is also stored in its slot, as the table-driven kernel would.
 class Printer {
  public:
   explicit Printer(const Program& program)
@@ -37,7 +37,7 @@ class Printer {
 
  private:
   using Turns = std::vector<std::size_t>;  // A number for each turn of a loop.
-  using Carried = std::map<std::size_t, std::size_t>;
+  using Carried = std::set<std::size_t>;   // Lines whose value the next turn reads.
 
   static Turns over(const Loop& loop, std::size_t line, const std::function<std::size_t(std::size_t)>& of) {
     Turns turns;
@@ -58,7 +58,10 @@ class Printer {
     for (std::size_t i = 0; i < loop.length; ++i) lines += assignment(loop, loop.start + i, values[i]);
     if (loop.turns == 1) return lines;
     std::string before;
-    for (const auto& [line, value] : carried) before += fmt::format("  v{} = {};\n", line, recall({value}));
+    for (const std::size_t line : carried) {
+      before += fmt::format("  double p{} = {};\n", line, recall({line - loop.length}));
+      lines += fmt::format("  p{0} = v{0};\n", line);
+    }
     return fmt::format("{}#pragma unroll 1\n  for (int turn = 0; turn < {}; ++turn) {{\n{}  }}\n", before,
                        loop.turns, lines);
   }
@@ -71,16 +74,15 @@ class Printer {
     return fmt::format("  {}v{} = {};\n", stores ? "slots[" + place(made) + "] = " : "", line, value);
   }
 
-  // Notes which variables must be given the value of a statement before the loop, for its first turn.
   std::string read(const Loop& loop, std::size_t line, std::size_t which, Carried& carried) {
     const Turns indices = over(loop, line, [&](std::size_t at) { return statements_[at].in[which].index; });
     const Operand first = statements_[line].in[which];
     if (first.kind == Operand::Kind::number) return by_turn(indices);
     if (first.kind == Operand::Kind::input) return "inputs[" + by_turn(indices) + "]";
-    if (loop.turns == 1 || line - first.index > loop.length) return recall(indices);
+    if (loop.turns == 1 || first.index + loop.length < loop.start) return recall(indices);
     if (first.index >= loop.start) return fmt::format("v{}", first.index);
-    carried[first.index + loop.length] = first.index;
-    return fmt::format("v{}", first.index + loop.length);
+    carried.insert(first.index + loop.length);
+    return fmt::format("p{}", first.index + loop.length);
   }
 
   std::string recall(const Turns& values) {
