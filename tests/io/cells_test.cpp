@@ -5,11 +5,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <nlohmann/json.hpp>
 
 #include "refusal.hpp"
 #include "tightmc/io/history.hpp"
-#include "tightmc/io/surface.hpp"
 
 namespace tightmc {
 namespace {
@@ -97,12 +95,6 @@ TEST(History, reads_the_close_of_a_vendors_file_in_any_order_of_dates) {
 TEST(History, only_a_number_over_12_settles_the_order_of_other_dates) {
   EXPECT_TRUE(refuses([] { return history_of("date,price\nJan 3 2020,1\n01/06/2020,2\n"); }, {"ambiguous"}));
   EXPECT_TRUE(history_of("date,price\n01.06.2020,1\n01.13.2020,2\n").contains(2020y / 1 / 6));
-}
-
-TEST(Surface, a_quote_with_no_volatility_is_left_out_however_that_is_written) {
-  const std::string text = "days,strike,implied_vol\n30,90,\n30,95,#N/A\n30,100,0.2\n30,105,NaN\n";
-  EXPECT_EQ(to_text(read_quotes(Text::of(text, "surface.csv"), 0.01)),
-            R"([{"days":30.0,"implied_vol":0.2,"strike":100.0}])");
 }
 
 TEST(History, each_column_of_a_wide_file_is_an_underlying) {

@@ -1,3 +1,4 @@
+#include <fstream>
 #include <nlohmann/json.hpp>
 
 #include "refusal.hpp"
@@ -148,10 +149,11 @@ TEST(Row, cells_become_the_request_that_json_would_give) {
 }
 
 TEST(Row, named_cells_give_a_request) {
-  const RowReader reader(
-      {"spot", "model", "volatility", "product", "right", "strike", "expiry", "monitoring"});
-  const std::vector<std::string> cells{"100", "GBM", "20%", "lookback", "Put", "floating", "1", "52"};
-  const auto lookback = std::get<Lookback>(reader.to_request(cells).product);
+  Json record;
+  RowReader({"spot", "model", "volatility", "product", "right", "strike", "expiry", "monitoring"})
+      .to_json(std::vector<std::string>{"100", "GBM", "20%", "lookback", "Put", "floating", "1", "52"},
+               record);
+  const auto lookback = std::get<Lookback>(request_from_json(record).product);
   EXPECT_EQ(lookback.right, Right::put);
   EXPECT_EQ(std::get<int>(lookback.monitoring), 52);
 }
@@ -193,6 +195,15 @@ TEST(TradeReader, a_shared_market_fills_in_only_for_its_own_underlying) {
   EXPECT_FALSE(reader.read(record).market.forwards);
   record = asian_with(R"({"market": {"spot": null, "underlying": "GAS"}})");
   EXPECT_TRUE(refuses([&] { return reader.read(record); }, {"GAS", "--market"}));
+}
+
+TEST(TradeReader, of_several_markets_a_trade_takes_its_own_however_it_is_spelt) {
+  const std::string path = testing::TempDir() + "several_markets.csv";
+  std::ofstream(path) << "underlying,spot\nEUR/USD,1.1\nWTI,70\n";
+  Json record = asian_with(R"({"market": {"spot": null, "underlying": "eurusd"}})");
+  EXPECT_EQ(TradeReader({.market_file = path}).read(record).market.spot.at(0), 1.1);
+  std::ofstream(path, std::ios::app) << "wti,71\n";
+  EXPECT_TRUE(refuses([&] { return TradeReader({.market_file = path}); }, {":4:", "same underlying"}));
 }
 
 TEST(TradeReader, a_shared_market_may_be_partial_but_not_wrong) {

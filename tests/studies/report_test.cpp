@@ -65,6 +65,13 @@ TEST(Surface, a_spreadsheets_file_reads_as_a_clean_one) {
       read_quotes(Text::of("days,strike,implied_vol,zero_rate\n14,3400,0.625,0.035\n", "clean.csv")));
 }
 
+TEST(Surface, a_quote_with_no_volatility_is_left_out_however_that_is_written) {
+  const std::string text = "days,strike,implied_vol\n30,90,\n30,95,#N/A\n30,100,0.2\n30,105,NaN\n";
+  const Json quotes = read_quotes(Text::of(text, "s.csv"), 0.01);
+  ASSERT_EQ(quotes.size(), 1);
+  EXPECT_EQ(quotes[0]["strike"], 100);
+}
+
 TEST(Surface, a_fault_is_told_by_its_line_and_column) {
   const auto reading = [](const char* text) {
     return [text] { return read_quotes(Text::of(text, "s.csv")); };

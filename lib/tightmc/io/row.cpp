@@ -7,7 +7,6 @@
 #include <cmath>
 
 #include "tightmc/io/json_values.hpp"
-#include "tightmc/io/request_json.hpp"
 #include "tightmc/spelling.hpp"
 
 namespace tightmc {
@@ -198,12 +197,6 @@ void RowReader::to_json(std::span<const std::string> cells, Json& request) const
   nest_monitoring(request);
   pair_dividends(request);
   fold_correlation(request);
-}
-
-Request RowReader::to_request(std::span<const std::string> cells) const {
-  Json request;
-  to_json(cells, request);
-  return request_from_json(request);
 }
 
 Json cells_to_json(const NamedCells& cells) {

@@ -6,7 +6,6 @@
 #include <utility>
 #include <vector>
 
-#include "tightmc/engine/request.hpp"
 #include "tightmc/io/cells.hpp"
 #include "tightmc/io/json.hpp"
 
@@ -42,8 +41,6 @@ class RowReader {
 
   /// An empty cell is a key left out. After an InputError, `request` holds the cells that could be read.
   void to_json(std::span<const std::string> cells, Json& request) const;
-
-  [[nodiscard]] Request to_request(std::span<const std::string> cells) const;
 
  private:
   struct Target {
