@@ -32,12 +32,16 @@ HWY_INLINE Bits times(Bits x, std::uint64_t factor) {
 #endif
 }
 
-// SplitMix64's output for a state.
-HWY_INLINE Bits mix(Bits x) {
-  x = times(hn::Xor(x, hn::ShiftRight<30>(x)), kMixers[0]);
-  x = times(hn::Xor(x, hn::ShiftRight<27>(x)), kMixers[1]);
-  return hn::Xor(x, hn::ShiftRight<31>(x));
+// SplitMix64's outputs for some states.
+HWY_INLINE Batch<Bits> mix(Batch<Bits> x) {
+  x = each([](Bits one) HWY_ATTR { return hn::Xor(one, hn::ShiftRight<30>(one)); }, x);
+  x = each([](Bits one) HWY_ATTR { return times(one, kMixers[0]); }, x);
+  x = each([](Bits one) HWY_ATTR { return hn::Xor(one, hn::ShiftRight<27>(one)); }, x);
+  x = each([](Bits one) HWY_ATTR { return times(one, kMixers[1]); }, x);
+  return each([](Bits one) HWY_ATTR { return hn::Xor(one, hn::ShiftRight<31>(one)); }, x);
 }
+
+HWY_INLINE Bits mix(Bits x) { return mix(Batch<Bits>{x, x, x, x})[0]; }
 
 // The middle of the cell that the top 52 bits name, so never 0 or 1.
 HWY_INLINE Vector to_uniform(Bits bits) {
@@ -56,9 +60,11 @@ inline void draw_pseudo(Frame& frame, std::uint32_t dimension, double* out) {
     frame.seeded = true;
   }
   const Bits offset = splat_bits((dimension + std::uint64_t{1}) * kGoldenGamma);
-#pragma GCC unroll 4
-  for (std::size_t i = 0; i < paths; i += kWidth)
-    store(to_uniform(mix(hn::Load(Words(), seeds + i) + offset)), out + i);
+  const auto state = [&](std::size_t i) HWY_ATTR { return hn::Load(Words(), seeds + i) + offset; };
+  for (std::size_t i = 0; i < paths; i += kBatch) {
+    const Batch<Bits> bits = mix(batch_at(i, state));
+    store(each([](Bits one) HWY_ATTR { return to_uniform(one); }, bits), out + i);
+  }
 }
 
 HWY_INLINE HalfBits reverse_bits(HalfBits x) {

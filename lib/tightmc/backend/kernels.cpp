@@ -13,18 +13,18 @@
 #include "tightmc/backend/draws-inl.hpp"
 #include "tightmc/backend/lists-inl.hpp"
 #include "tightmc/backend/math-inl.hpp"
+#include "tightmc/backend/tables-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tightmc::HWY_NAMESPACE {
 namespace {
 
-constexpr std::size_t kUnroll = 4;
-
-// The value of each elementwise operation. Extremes and choices pass a NaN on, so that no bad path is lost.
+// The value of each elementwise operation, or an exponential's exponent. Extremes and choices pass a NaN on,
+// so that no bad path is lost.
 template <Op kOp>
 HWY_INLINE Vector compute(Vector a, Vector b, Vector c, Vector d) {
   const auto either_nan = [&]() HWY_ATTR { return hn::Or(hn::IsNaN(a), hn::IsNaN(b)); };
-  if constexpr (kOp == Op::add) return a + b;
+  if constexpr (kOp == Op::add || kOp == Op::exp_of_sum) return a + b;
   if constexpr (kOp == Op::subtract) return a - b;
   if constexpr (kOp == Op::multiply || kOp == Op::accumulate_product) return a * b;
   if constexpr (kOp == Op::divide) return a / b;
@@ -33,7 +33,6 @@ HWY_INLINE Vector compute(Vector a, Vector b, Vector c, Vector d) {
   if constexpr (kOp == Op::max) return nan_where(either_nan(), hn::Max(a, b));
   if constexpr (kOp == Op::min) return nan_where(either_nan(), hn::Min(a, b));
   if constexpr (kOp == Op::sqrt) return hn::Sqrt(a);
-  if constexpr (kOp == Op::exp) return vector_exp(a);
   if constexpr (kOp == Op::log) return vector_log(a);
   if constexpr (kOp == Op::compare) return (a - b) + c;
   if constexpr (kOp == Op::select) return nan_where(hn::IsNaN(a), hn::IfThenElse(a > splat(0), b, c));
@@ -42,7 +41,6 @@ HWY_INLINE Vector compute(Vector a, Vector b, Vector c, Vector d) {
   if constexpr (kOp == Op::subtract_product) return hn::NegMulAdd(a, b, c);
   if constexpr (kOp == Op::add_products) return hn::MulAdd(a, b, c * d);
   if constexpr (kOp == Op::multiply_twice) return a * b * c;
-  if constexpr (kOp == Op::exp_of_sum) return vector_exp(a + b);
   return a;
 }
 
@@ -89,49 +87,11 @@ void elementwise(const Instruction& instruction, Frame& frame) {
     }
   } else {
     double* out = frame.slot(instruction.out);
-    for (std::size_t i = 0; i < paths; i += kUnroll * kWidth) {
-      const std::array<Vector, kUnroll> values{at(i), at(i + kWidth), at(i + 2 * kWidth), at(i + 3 * kWidth)};
-      for (std::size_t part = 0; part < kUnroll; ++part) store(values[part], out + i + part * kWidth);
+    for (std::size_t i = 0; i < paths; i += kBatch) {
+      const Batch<Vector> values = batch_at(i, at);
+      store(kOp == Op::exp || kOp == Op::exp_of_sum ? vector_exp(values) : values, out + i);
     }
   }
-}
-
-// Rows are located in a pass of their own, so that the second pass never waits for an address.
-template <class Argument, class Finish>
-HWY_INLINE void through_table(const OctaveTable& table, const Instruction& instruction, const Frame& frame,
-                              Argument argument, Finish finish) {
-  const double* in = frame.slot(instruction.in[0]);
-  double* out = frame.slot(instruction.out);
-  const std::size_t paths = frame.paths;
-  const double* rows = table.rows.front().data();
-  const OctaveTable bounds{table.first_octave, table.octaves, {}};
-  alignas(64) std::array<std::uint64_t, kLongestBlock> offsets;
-  alignas(64) Column rest;
-  alignas(64) Column fourths;
-  for (std::size_t i = 0; i < paths; i += kWidth) {
-    const Vector x = locate(bounds, argument(load(in + i)), &offsets[i]);
-    store(x, &rest[i]);
-    store((x * x) * (x * x), &fourths[i]);
-  }
-  for (std::size_t i = 0; i < paths; i += kWidth) {
-    store(finish(load(in + i), polynomial(rows, &offsets[i], load(&rest[i]), &fourths[i])), out + i);
-  }
-}
-
-// Probabilities under 2^-54 count as that; those outside (0, 1) give NaN.
-void inverse_normal_kernel(const Instruction& instruction, Frame& frame) {
-  const auto nearer_tail = [](Vector p) HWY_ATTR { return hn::Min(p, splat(1) - p); };
-  through_table(quantile_table(), instruction, frame, nearer_tail, [&](Vector p, Vector lower) HWY_ATTR {
-    return nan_where(hn::Not(nearer_tail(p) > splat(0)), hn::CopySign(lower, p - splat(0.5)));
-  });
-}
-
-void normal_cdf_kernel(const Instruction& instruction, Frame& frame) {
-  const auto shifted = [](Vector z) HWY_ATTR { return hn::Abs(z) + splat(2); };
-  through_table(tail_table(), instruction, frame, shifted, [](Vector z, Vector scaled) HWY_ATTR {
-    const Vector tail = scaled * vector_exp(z * z * splat(-0.5));
-    return hn::IfThenElse(z > splat(0), splat(1) - tail, tail);
-  });
 }
 
 void argument_kernel(const Instruction& instruction, Frame& frame) {
@@ -181,7 +141,10 @@ KernelTable make_table() {
   row(Op::draw) = {draw_kernel};
   row(Op::argument) = {argument_kernel};
   row(Op::normal_cdf) = {normal_cdf_kernel};
-  row(Op::inverse_normal) = {inverse_normal_kernel};
+  row(Op::inverse_normal) = {inverse_normal_kernel<false>};
+  row(Op::normal_draw) = {inverse_normal_kernel<true>};
+  row(Op::rectified).fill(rectified_kernel<Op::rectified>);
+  row(Op::rectified_slope).fill(rectified_kernel<Op::rectified_slope>);
   row(Op::lookup) = {lookup_kernel};
   row(Op::root) = {root_kernel};
   row(Op::external) = {external_kernel};

@@ -17,8 +17,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace tightmc::HWY_NAMESPACE {
 
-using Column = std::array<double, kLongestBlock>;
-
 inline std::span<const Ref> list_of(const Instruction& instruction, const Frame& frame) {
   return {&frame.job->program.lists[instruction.in[0]], instruction.in[1]};
 }
@@ -54,11 +52,16 @@ struct ExponentialSum {
     for (std::size_t term = 0; term < terms.size(); term += 2) {
       const Operand size(terms[term], frame);
       const Operand slope(terms[term + 1], frame);
-      for (std::size_t i = 0; i < paths; i += kWidth) {
-        Vector power = z == nullptr ? size[i] : size[i] * vector_exp(slope[i] * load(z + i));
-        for (Column& moment : moments) {
-          store(load(&moment[i]) + power, &moment[i]);
-          power *= slope[i];
+      for (std::size_t first = 0; first < paths; first += kBatch) {
+        const auto exponent = [&](std::size_t i) HWY_ATTR { return slope[i] * load(z + i); };
+        const Batch<Vector> growth = z == nullptr ? Batch<Vector>{splat(1), splat(1), splat(1), splat(1)}
+                                                  : vector_exp(batch_at(first, exponent));
+        for (std::size_t part = 0, i = first; part < growth.size(); ++part, i += kWidth) {
+          Vector power = size[i] * growth[part];
+          for (Column& moment : moments) {
+            store(load(&moment[i]) + power, &moment[i]);
+            power *= slope[i];
+          }
         }
       }
     }

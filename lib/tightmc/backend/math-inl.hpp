@@ -12,7 +12,7 @@
 #include <limits>
 #include <numbers>
 
-#include "tightmc/backend/normal_tables.hpp"
+#include "tightmc/backend/kernels.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tightmc::HWY_NAMESPACE {
@@ -23,6 +23,7 @@ using Doubles = hn::ScalableTag<double>;
 using Words = hn::RebindToUnsigned<Doubles>;
 using Vector = hn::Vec<Doubles>;
 using Bits = hn::Vec<Words>;
+using Column = std::array<double, kLongestBlock>;
 
 inline constexpr std::size_t kWidth = hn::MaxLanes(Doubles());
 inline constexpr int kMantissaBits = 52;
@@ -35,6 +36,26 @@ HWY_INLINE Bits bits_of(Vector value) { return hn::BitCast(Words(), value); }
 HWY_INLINE Vector from_bits(Bits bits) { return hn::BitCast(Doubles(), bits); }
 HWY_INLINE Vector clamp(Vector x, double low, double high) {
   return hn::Min(hn::Max(x, splat(low)), splat(high));
+}
+
+// Several vectors that take each step together. One alone would wait on its own last result most of the time.
+template <class V>
+using Batch = std::array<V, 4>;
+inline constexpr std::size_t kBatch = 4 * kWidth;
+
+template <class Function, class... V>
+HWY_INLINE auto each(Function function, const Batch<V>&... in) {
+  return std::array{function(in[0]...), function(in[1]...), function(in[2]...), function(in[3]...)};
+}
+
+// From a function of a vector's first path.
+template <class At>
+HWY_INLINE auto batch_at(std::size_t path, At at) {
+  return std::array{at(path), at(path + kWidth), at(path + 2 * kWidth), at(path + 3 * kWidth)};
+}
+
+HWY_INLINE void store(const Batch<Vector>& values, double* to) {
+  for (std::size_t part = 0; part < values.size(); ++part) store(values[part], to + part * kWidth);
 }
 
 // A mask's lanes are all ones, which is a NaN.
@@ -50,25 +71,49 @@ HWY_INLINE Vector horner(Vector x, double first, Rest... rest) {
   return sum;
 }
 
-// 2^k times a Taylor polynomial, for arguments from -709.1 to 709.8, at whose ends 2^k is 0 or infinity.
-HWY_INLINE Vector exp_in_range(Vector x) {
-  constexpr double kRound = 0x1.8p52 + 1023;  // Adding it leaves k plus the exponent's bias in the low bits.
-  constexpr double kLn2High = 0x1.62e42fefp-1;
-  constexpr double kLn2Low = 0x1.473de6af278edp-34;
-  const Vector rounded = hn::MulAdd(x, splat(std::numbers::log2e), splat(kRound));
-  const Vector k = rounded - splat(kRound);
-  const Vector r = hn::NegMulAdd(k, splat(kLn2Low), hn::NegMulAdd(k, splat(kLn2High), x));
-  const Vector square = r * r;
-  const Vector even =
-      horner(square, 1.0 / 479001600, 1.0 / 3628800, 1.0 / 40320, 1.0 / 720, 1.0 / 24, 1.0 / 2);
-  const Vector odd = horner(square, 1.0 / 39916800, 1.0 / 362880, 1.0 / 5040, 1.0 / 120, 1.0 / 6, 1.0);
-  const Vector scale = from_bits(hn::ShiftLeft<kMantissaBits>(bits_of(rounded)));
-  return hn::MulAdd(hn::MulAdd(even, r, odd), r, splat(1)) * scale;
+template <class... Rest>
+HWY_INLINE Batch<Vector> horner(const Batch<Vector>& x, double first, Rest... rest) {
+  Batch<Vector> sum{splat(first), splat(first), splat(first), splat(first)};
+  ((sum = each([rest](Vector so_far, Vector at) HWY_ATTR { return hn::MulAdd(so_far, at, splat(rest)); }, sum,
+               x)),
+   ...);
+  return sum;
 }
 
-HWY_INLINE Vector vector_exp(Vector x) {
-  if (HWY_LIKELY(hn::AllTrue(Doubles(), hn::Abs(x) < splat(709)))) return exp_in_range(x);
-  return nan_where(hn::IsNaN(x), exp_in_range(clamp(x, -709.1, 709.8)));
+// exp(x) = 2^k exp(r), with exp(r) by the polynomial through Chebyshev's nodes for r within ln(2) / 2.
+// `scale` takes that, and k in a double's exponent field.
+template <class Scale>
+HWY_INLINE Batch<Vector> exp_by_parts(const Batch<Vector>& x, Scale scale) {
+  constexpr double kRound = 0x1.8p52;  // Adding it leaves k in the low bits.
+  const auto round = [](Vector whole)
+                         HWY_ATTR { return hn::MulAdd(whole, splat(std::numbers::log2e), splat(kRound)); };
+  const auto reduce = [](Vector whole, Vector rounded) HWY_ATTR {
+    constexpr double kLn2High = 0x1.62e42fefp-1;
+    constexpr double kLn2Low = 0x1.473de6af278edp-34;
+    const Vector k = rounded - splat(kRound);
+    return hn::NegMulAdd(k, splat(kLn2Low), hn::NegMulAdd(k, splat(kLn2High), whole));
+  };
+  const Batch<Vector> rounded = each(round, x);
+  const Batch<Vector> rest =
+      horner(each(reduce, x, rounded), 2.5100377640524502e-08, 2.7620078203816056e-07, 2.7557268476503445e-06,
+             2.4801521317484063e-05, 0.00019841269863043, 0.0013888888917199863, 0.008333333333330063,
+             0.04166666666662416, 0.16666666666666669, 0.5000000000000001, 1.0, 1.0);
+  return each([&](Vector part, Vector k)
+                  HWY_ATTR { return scale(part, hn::ShiftLeft<kMantissaBits>(bits_of(k))); },
+              rest, rounded);
+}
+
+HWY_INLINE Batch<Vector> vector_exp(const Batch<Vector>& x) {
+  constexpr double kOrdinary = 707;  // Up to this size, the exponential is an ordinary double.
+  const Vector size = (hn::Abs(x[0]) + hn::Abs(x[1])) + (hn::Abs(x[2]) + hn::Abs(x[3]));
+  if (HWY_LIKELY(hn::AllTrue(Doubles(), size < splat(kOrdinary))))
+    return exp_by_parts(x, [](Vector part, Bits k) HWY_ATTR { return from_bits(bits_of(part) + k); });
+  // At these ends 2^k is 0 or infinity.
+  const Batch<Vector> held =
+      exp_by_parts(each([](Vector whole) HWY_ATTR { return clamp(whole, -709.1, 709.8); }, x),
+                   [](Vector part, Bits k) HWY_ATTR { return part * from_bits(bits_of(splat(1)) + k); });
+  return each([](Vector whole, Vector value) HWY_ATTR { return nan_where(hn::IsNaN(whole), value); }, x,
+              held);
 }
 
 // k ln 2 + 2 atanh((m - 1) / (m + 1)), with m within a factor sqrt(2) of 1.
@@ -94,72 +139,6 @@ HWY_INLINE Vector vector_log(Vector x) {
   const Vector of_end = hn::IfThenElse(x == splat(0), hn::Neg(infinity), nan_where(x < splat(0), x));
   return hn::IfThenElse(ordinary, log_of_ordinary(x),
                         hn::IfThenElse(hn::And(x > splat(0), x < infinity), of_tiny, of_end));
-}
-
-#if HWY_TARGET != HWY_SCALAR
-// Two coefficients from every other lane's row. Loading rows and transposing them is far faster than
-// gathering.
-template <class Tag>
-HWY_INLINE hn::Vec<Tag> load_pairs(Tag tag, const double* table, const std::uint64_t* offsets) {
-  if constexpr (hn::MaxLanes(Tag()) <= 2) {
-    return hn::Load(tag, table + offsets[0]);
-  } else {
-    const hn::Half<Tag> half;
-    return hn::Combine(tag, load_pairs(half, table, offsets + hn::MaxLanes(half)),
-                       load_pairs(half, table, offsets));
-  }
-}
-#endif
-
-// Where each argument's row starts in the table, in doubles. Any argument gives a row inside it.
-HWY_INLINE Vector locate(const OctaveTable& table, Vector x, std::uint64_t* offsets) {
-  constexpr int kShift = kMantissaBits - OctaveTable::kPieceBits;
-  const auto first = static_cast<std::uint64_t>(table.first_octave + 1023) << kMantissaBits;
-  const std::uint64_t last = first + (static_cast<std::uint64_t>(table.octaves) << kMantissaBits) - 1;
-  const Vector low = from_bits(splat_bits(first));
-  const Bits inside = bits_of(hn::Min(hn::IfThenElse(x > low, x, low), from_bits(splat_bits(last))));
-  hn::StoreU(hn::ShiftLeft<3>(hn::ShiftRight<kShift>(inside - splat_bits(first))), Words(), offsets);
-  const Bits rest = hn::And(inside, splat_bits((std::uint64_t{1} << kShift) - 1));
-  return from_bits(hn::Or(rest, bits_of(splat(1)))) - splat(1 + 0.5 / (1 << OctaveTable::kPieceBits));
-}
-
-// Each row's upper half is folded onto its lower by x^4, which leaves a cubic.
-HWY_INLINE Vector polynomial(const double* table, const std::uint64_t* offsets, Vector x,
-                             const double* fourths) {
-#if HWY_TARGET == HWY_AVX2
-  // A vector holds half a row, so folding first halves the transposition.
-  const auto folded = [&](std::size_t lane) HWY_ATTR {
-    return hn::MulAdd(load(table + offsets[lane] + 4), splat(fourths[lane]), load(table + offsets[lane]));
-  };
-  const Doubles tag;
-  const std::array rows{folded(0), folded(1), folded(2), folded(3)};
-  const auto linear = [&](Vector even, Vector odd) HWY_ATTR {
-    return hn::MulAdd(hn::InterleaveUpper(tag, even, odd), x, hn::InterleaveLower(even, odd));
-  };
-  const Vector low =
-      linear(hn::ConcatLowerLower(tag, rows[2], rows[0]), hn::ConcatLowerLower(tag, rows[3], rows[1]));
-  const Vector high =
-      linear(hn::ConcatUpperUpper(tag, rows[2], rows[0]), hn::ConcatUpperUpper(tag, rows[3], rows[1]));
-#else
-  const auto pair = [&](std::size_t power) HWY_ATTR {
-#if HWY_TARGET == HWY_SCALAR
-    return std::array{load(table + offsets[0] + power), load(table + offsets[0] + power + 1)};
-#else
-    const Vector even = load_pairs(Doubles(), table + power, offsets);
-    const Vector odd = load_pairs(Doubles(), table + power, offsets + 1);
-    return std::array{hn::InterleaveLower(even, odd), hn::InterleaveUpper(Doubles(), even, odd)};
-#endif
-  };
-  const auto linear = [&](std::size_t power) HWY_ATTR {
-    const auto lower = pair(power);
-    const auto upper = pair(power + 4);
-    return hn::MulAdd(hn::MulAdd(upper[1], load(fourths), lower[1]), x,
-                      hn::MulAdd(upper[0], load(fourths), lower[0]));
-  };
-  const Vector low = linear(0);
-  const Vector high = linear(2);
-#endif
-  return hn::MulAdd(high, x * x, low);
 }
 
 }  // namespace tightmc::HWY_NAMESPACE

@@ -9,23 +9,6 @@ namespace tightmc {
 namespace {
 
 constexpr std::size_t kNodes = OctaveTable::kCoefficients;
-constexpr int kPieces = 1 << OctaveTable::kPieceBits;
-
-// The polynomial through the points, by Newton's divided differences.
-OctaveTable::Row interpolate(const std::array<double, kNodes>& nodes, std::array<double, kNodes> values) {
-  for (std::size_t order = 1; order < kNodes; ++order) {
-    for (std::size_t i = kNodes - 1; i >= order; --i) {
-      values[i] = (values[i] - values[i - 1]) / (nodes[i] - nodes[i - order]);
-    }
-  }
-  OctaveTable::Row row{};
-  for (std::size_t i = kNodes; i-- > 0;) {
-    for (std::size_t power = kNodes - 1; power > 0; --power)
-      row[power] = row[power - 1] - nodes[i] * row[power];
-    row[0] = values[i] - nodes[i] * row[0];
-  }
-  return row;
-}
 
 template <class Function>
 OctaveTable tabulate(int first_octave, int octaves, Function function) {
@@ -33,17 +16,13 @@ OctaveTable tabulate(int first_octave, int octaves, Function function) {
   std::array<double, kNodes> nodes{};
   for (std::size_t i = 0; i < kNodes; ++i) {
     const double cosine = std::cos(std::numbers::pi * (static_cast<double>(i) + 0.5) / kNodes);
-    nodes[i] = std::round(cosine * 1024) / (2048 * kPieces);
+    nodes[i] = std::round(cosine * 1024) / (2048 * OctaveTable::kPieces);
   }
-  OctaveTable table{first_octave, octaves, {}};
-  for (int octave = first_octave; octave < first_octave + octaves; ++octave) {
-    const double scale = std::ldexp(1.0, octave);
-    for (int piece = 0; piece < kPieces; ++piece) {
-      std::array<double, kNodes> values{};
-      for (std::size_t i = 0; i < kNodes; ++i)
-        values[i] = function(scale * (1 + (piece + 0.5) / kPieces + nodes[i]));
-      table.rows.push_back(interpolate(nodes, values));
-    }
+  OctaveTable table{first_octave, octaves};
+  for (std::size_t row = 0; row < table.rows.size(); ++row) {
+    std::array<double, kNodes> values{};
+    for (std::size_t i = 0; i < kNodes; ++i) values[i] = function(table.argument(row, nodes[i]));
+    table.rows[row] = {interpolate(nodes, values)};
   }
   return table;
 }
@@ -63,7 +42,7 @@ double scaled_tail(double x) {
 
 const OctaveTable& quantile_table() {
   static const OctaveTable table =
-      tabulate(-54, 54, [](double p) { return p < 0.6 ? inverse_normal(p).value() : 0; });
+      tabulate(-54, 54, [](double p) { return p < 0.6 ? -inverse_normal(p).value() : 0; });
   return table;
 }
 

@@ -42,6 +42,7 @@ class Compiler {
     std::uint8_t size = 0;
     bool done = false;
     std::array<Ref, 4> in{};
+    std::uint32_t tag = 0;
     std::int32_t uses = 0;     // By steps not yet emitted.
     std::int32_t waiting = 0;  // Operands not yet emitted.
     std::int32_t depth = 0;    // Of the longest chain that leads to it.
@@ -64,6 +65,7 @@ class Compiler {
       Step& step = steps_[ref];
       if (ref < graph_->size()) {
         step.op = (*graph_)[ref].op;
+        step.tag = (*graph_)[ref].tag;
         for (const Ref operand : takes_list(step.op) ? std::span<const Ref>() : graph_->operands(ref)) {
           step.in[step.size++] = operand;
         }
@@ -82,8 +84,9 @@ class Compiler {
   }
 
   void fuse(Step& step) {
-    const auto become = [&](Op op, std::initializer_list<Ref> in) {
+    const auto become = [&](Op op, std::initializer_list<Ref> in, std::uint32_t tag = 0) {
       step.op = op;
+      step.tag = tag;
       step.size = static_cast<std::uint8_t>(in.size());
       std::copy(in.begin(), in.end(), step.in.begin());
     };
@@ -103,6 +106,8 @@ class Compiler {
       if (const Ref* in = absorb(a, Op::multiply)) return become(Op::multiply_subtract, {in[0], in[1], b});
     } else if (step.op == Op::exp) {
       if (const Ref* in = absorb(a, Op::add)) return become(Op::exp_of_sum, {in[0], in[1]});
+    } else if (step.op == Op::inverse_normal) {
+      if (absorb(a, Op::draw) != nullptr) return become(Op::normal_draw, {}, (*graph_)[a].tag);
     } else if (step.op == Op::accumulate) {
       if (const Ref* in = absorb(a, Op::multiply)) return become(Op::accumulate_product, {in[0], in[1]});
     }
@@ -186,12 +191,11 @@ class Compiler {
       return is_input(operand) ? operand : static_cast<Ref>(steps_[operand].slot);
     };
     if (takes_list(step.op)) {
-      instruction.in = {static_cast<std::uint32_t>(program_.lists.size()), (*graph_)[ref].size,
-                        (*graph_)[ref].tag};
+      instruction.in = {static_cast<std::uint32_t>(program_.lists.size()), (*graph_)[ref].size, step.tag};
       for (const Ref operand : in) program_.lists.push_back(place(operand));
       step.slot = take_slot();  // These kernels write before they have read everything.
-    } else if (step.op == Op::draw || step.op == Op::argument) {
-      instruction.in[0] = (*graph_)[ref].tag;
+    } else {
+      instruction.in[0] = step.tag;
     }
     for (std::size_t which = 0; which < step.size; ++which) {
       if (is_input(in[which])) instruction.inputs |= 1U << which;

@@ -95,7 +95,8 @@ Roughness roughness(const Graph& graph, Ref output, std::span<const Ref> sources
     const Op op = graph[ref].op;
     const bool switches = graph[ref].size > 0 && moves[graph.operands(ref)[0]] != 0;
     if ((op == Op::select && switches) || op == Op::lookup || op == Op::external) return Roughness::jumps;
-    if ((op == Op::splice && switches) || op == Op::max || op == Op::min) worst = Roughness::kinks;
+    if ((op == Op::splice && switches) || op == Op::max || op == Op::min || op == Op::rectified)
+      worst = Roughness::kinks;
   }
   return worst;
 }

@@ -28,6 +28,8 @@ enum class Op : std::uint8_t {
   log,
   normal_cdf,
   inverse_normal,
+  rectified,
+  rectified_slope,
   compare,
   both,
   either,
@@ -44,6 +46,7 @@ enum class Op : std::uint8_t {
   add_products,
   multiply_twice,
   exp_of_sum,
+  normal_draw,
   accumulate,
   accumulate_product,
   count

@@ -8,6 +8,8 @@
 #include <numbers>
 #include <numeric>
 
+#include "tightmc/graph/rectified.hpp"
+
 namespace tightmc {
 namespace {
 
@@ -66,6 +68,12 @@ void route(const Reverse& at, Real distance) {
 void reverse_ratio(const Reverse& at) {
   const Real share = quotient(at.adjoint, at.in[1]);
   pass(at, {share, -(share * at.result)});
+}
+
+void reverse_rectified(const Reverse& at) {
+  const Real adjoint = splice(Mask(at.result), at.adjoint, 0.0);
+  const Real by_dispersion = Graph::current().append(Op::rectified_slope, at.in);
+  pass(at, {adjoint * by_dispersion, adjoint * RectifiedLine(at.in[0]).slope});
 }
 
 double solve_root(Values x, Tag rising) {
@@ -173,7 +181,7 @@ constexpr std::array<Operation, static_cast<std::size_t>(Op::count)> kOperations
     minimum("min"),
 
     {"sqrt", 6, [](Values x, Tag) { return std::sqrt(x[0]); },
-     [](Ranges r) { return Range{std::sqrt(r[0].low), std::sqrt(r[0].high)}; },
+     [](Ranges r) { return Range{std::sqrt(std::max(r[0].low, 0.0)), std::sqrt(r[0].high)}; },
      [](const Reverse& at) { pass(at, {quotient(at.adjoint, at.result) * 0.5}); }, "sqrt({0})"},
 
     {"exp", 6, [](Values x, Tag) { return std::exp(x[0]); },
@@ -190,6 +198,12 @@ constexpr std::array<Operation, static_cast<std::size_t>(Op::count)> kOperations
 
     {"inverse_normal", 9, [](Values x, Tag) { return quantile(x[0]); }, quantile_range,
      [](const Reverse& at) { pass(at, {quotient(at.adjoint, density(at.result))}); }, "normcdfinv({0})"},
+
+    {"rectified", 8, [](Values x, Tag) { return larger(line_from(rectified_table(), x[0], x[1]), 0); },
+     [](Ranges) { return Range{0, kUnbounded}; }, reverse_rectified, "rectified({0}, {1})"},
+
+    {"rectified_slope", 8, [](Values x, Tag) { return line_from(rectified_slope_table(), x[0], x[1]); },
+     [](Ranges) { return kAnything; }, nullptr, "rectified_slope({0}, {1})"},
 
     {"compare", 1, [](Values x, Tag) { return (x[0] - x[1]) + x[2]; },
      [](Ranges r) { return sum(sum(r[0], negative(r[1])), r[2]); },
@@ -211,6 +225,7 @@ constexpr std::array<Operation, static_cast<std::size_t>(Op::count)> kOperations
     fused("add_products", 1, [](Values x, Tag) { return std::fma(x[0], x[1], x[2] * x[3]); }, "fma({0}, {1}, {2} * {3})"),
     fused("multiply_twice", 1, [](Values x, Tag) { return x[0] * x[1] * x[2]; }, "{0} * {1} * {2}"),
     fused("exp_of_sum", 6, [](Values x, Tag) { return std::exp(x[0] + x[1]); }, "exp({0} + {1})"),
+    fused("normal_draw", 12, nullptr, ""),
     fused("accumulate", 1, [](Values x, Tag) { return x[0]; }, "{0}"),
     fused("accumulate_product", 1, [](Values x, Tag) { return x[0] * x[1]; }, "{0} * {1}"),
 }};

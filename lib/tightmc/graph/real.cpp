@@ -8,6 +8,7 @@
 
 #include "tightmc/graph/graph.hpp"
 #include "tightmc/graph/operations.hpp"
+#include "tightmc/graph/rectified.hpp"
 
 // Rewrites here look at the shape of their operands and never at the values, so that a small change in the
 // market records the same nodes.
@@ -102,6 +103,8 @@ Real abs(Real a) { return max(a, -a); }
 Real sqrt(Real a) { return apply(Op::sqrt, a); }
 Real exp(Real a) { return apply(Op::exp, a); }
 Real inverse_normal(Real probability) { return apply(Op::inverse_normal, probability); }
+
+Real rectified(Real dispersion, Real z) { return apply(Op::rectified, dispersion, z); }
 
 Real log(Real a) {
   const auto exponent = operand_of(Op::exp, a);

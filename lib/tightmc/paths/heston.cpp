@@ -9,7 +9,7 @@
 
 #include "tightmc/errors.hpp"
 #include "tightmc/paths/gbm.hpp"
-#include "tightmc/paths/quadratic_exponential.hpp"
+#include "tightmc/paths/variance_scheme.hpp"
 
 namespace tightmc {
 namespace {
@@ -67,17 +67,13 @@ class HestonGenerator final : public PathGenerator {
     const std::vector<double> years =
         substep_years(grid, [&](double time) { return market.remaining(time); });
     Excursion excursion;
-    Real variance = start_;
-    Real log_ratio = 0.0;
+    VarianceRun run{start_, 0.0, 0.0, 0};
     for (std::size_t i = 0, step = 0; i < intervals; step += grid.substeps[i++]) {
-      const QuadraticExponential scheme(model_, years[step]);
-      const VarianceRun run = scheme.advance(variance, normals.subspan(intervals + step, grid.substeps[i]));
-      const Real independent = run.integrated * scheme.unexplained();
-      log_ratio = log_ratio + (run.correlated - independent * 0.5) + sqrt(independent) * normals[i];
-      variance = run.variance;
-      excursion.log_ratios.push_back(log_ratio);
+      run = VarianceScheme(model_, years[step], {grid.times.back(), start_.fixed() ? start_.value() : 0})
+                .advance(run, normals.subspan(intervals + step, grid.substeps[i]), normals[i]);
+      excursion.log_ratios.push_back(run.log_ratio + run.drift);
       excursion.variances.push_back(run.integrated);
-      excursion.states.push_back(variance);
+      excursion.states.push_back(run.variance);
     }
     return {excursion};
   }
