@@ -41,6 +41,7 @@ HWY_INLINE Vector compute(Vector a, Vector b, Vector c, Vector d) {
   if constexpr (kOp == Op::subtract_product) return hn::NegMulAdd(a, b, c);
   if constexpr (kOp == Op::add_products) return hn::MulAdd(a, b, c * d);
   if constexpr (kOp == Op::multiply_twice) return a * b * c;
+  if constexpr (kOp == Op::root_times_add) return hn::MulAdd(hn::Sqrt(a), b, c);
   return a;
 }
 
@@ -131,6 +132,7 @@ KernelTable make_table() {
   enter<Op::add_products, 4>(table);
   enter<Op::multiply_twice, 3>(table);
   enter<Op::exp_of_sum, 2>(table);
+  enter<Op::root_times_add, 3>(table);
   enter<Op::accumulate, 1>(table);
   enter<Op::accumulate_product, 2>(table);
   const auto row = [&](Op op) -> auto& { return table[static_cast<std::size_t>(op)]; };
@@ -143,8 +145,8 @@ KernelTable make_table() {
   row(Op::normal_cdf) = {normal_cdf_kernel};
   row(Op::inverse_normal) = {inverse_normal_kernel<false>};
   row(Op::normal_draw) = {inverse_normal_kernel<true>};
-  row(Op::rectified).fill(rectified_kernel<Op::rectified>);
-  row(Op::rectified_slope).fill(rectified_kernel<Op::rectified_slope>);
+  row(Op::rectified).fill(rectified_kernel);
+  row(Op::rectified_slope).fill(rectified_slope_kernel);
   row(Op::lookup) = {lookup_kernel};
   row(Op::root) = {root_kernel};
   row(Op::external) = {external_kernel};

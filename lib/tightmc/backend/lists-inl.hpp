@@ -114,10 +114,19 @@ inline void lookup_kernel(const Instruction& instruction, Frame& frame) {
   const std::span<const Ref> list = list_of(instruction, frame);
   const double* index = frame.slot(list[0]);
   const double* table = frame.inputs + input_index(list[1]);  // A table's inputs are consecutive.
-  const auto last = static_cast<double>(list.size() - 2);
-  std::transform(index, index + frame.paths, frame.slot(instruction.out), [&](double at) {
-    return std::isnan(at) ? at : table[static_cast<std::size_t>(std::clamp(at, 0.0, last))];
-  });
+  const Vector last = splat(static_cast<double>(list.size() - 2));
+  double* out = frame.slot(instruction.out);
+  const std::size_t paths = frame.paths;
+  const hn::Rebind<std::int32_t, Doubles> whole;
+  alignas(64) std::array<std::int32_t, kLongestBlock> places;
+  for (std::size_t i = 0; i < paths; i += kWidth) {
+    const Vector at = load(index + i);
+    hn::StoreU(hn::DemoteTo(whole, hn::Min(hn::IfThenElseZero(at > splat(0), at), last)), whole, &places[i]);
+  }
+#pragma GCC unroll 8
+  for (std::size_t i = 0; i < paths; ++i) out[i] = table[places[i]];
+  for (std::size_t i = 0; i < paths; i += kWidth)
+    store(nan_where(hn::IsNaN(load(index + i)), load(out + i)), out + i);
 }
 
 inline void external_kernel(const Instruction& instruction, Frame& frame) {

@@ -45,7 +45,7 @@ class Compiler {
     std::uint32_t tag = 0;
     std::int32_t uses = 0;     // By steps not yet emitted.
     std::int32_t waiting = 0;  // Operands not yet emitted.
-    std::int32_t depth = 0;    // Of the longest chain that leads to it.
+    float work = 1;            // That leads to it, with a shared value's split among its users.
     std::uint32_t slot = 0;
     std::uint32_t first_user = 0;
     std::uint32_t users = 0;
@@ -96,11 +96,14 @@ class Compiler {
       const bool adds = step.op == Op::add;
       const Ref* left = absorb(a, Op::multiply);
       const Ref* right = adds || left == nullptr ? absorb(b, Op::multiply) : nullptr;
-      const Op op = adds ? Op::multiply_add : Op::multiply_twice;
       if (left != nullptr && right != nullptr)
         return become(Op::add_products, {left[0], left[1], right[0], right[1]});
-      if (left != nullptr) return become(op, {left[0], left[1], b});
-      if (right != nullptr) return become(op, {right[0], right[1], a});
+      if (left == nullptr && right == nullptr) return;
+      const Ref* product = left != nullptr ? left : right;
+      const Ref other = left != nullptr ? b : a;
+      if (const Ref* square = adds ? absorb(product[0], Op::sqrt) : nullptr)
+        return become(Op::root_times_add, {square[0], product[1], other});
+      become(adds ? Op::multiply_add : Op::multiply_twice, {product[0], product[1], other});
     } else if (step.op == Op::subtract) {
       if (const Ref* in = absorb(b, Op::multiply)) return become(Op::subtract_product, {in[0], in[1], a});
       if (const Ref* in = absorb(a, Op::multiply)) return become(Op::multiply_subtract, {in[0], in[1], b});
@@ -127,14 +130,15 @@ class Compiler {
       for (const Ref operand : operands(ref)) {
         if (is_input(operand)) continue;
         ++steps_[ref].waiting;
-        steps_[ref].depth = std::max(steps_[ref].depth, steps_[operand].depth + 1);
+        steps_[ref].work += steps_[operand].work / static_cast<float>(steps_[operand].uses);
         users_[steps_[operand].first_user + steps_[operand].users++] = ref;
       }
     }
     program_.instructions.reserve(live);
   }
 
-  // Depth first, the longest chain first, so that a path is built one step at a time.
+  // Depth first, the most work first, so that a running sum pulls the path along one step at a time. A list
+  // is taken in the order in which it was recorded.
   void demand(Ref goal) {
     pending_.push_back(goal);
     while (!pending_.empty()) {
@@ -148,8 +152,10 @@ class Compiler {
       for (const Ref operand : operands(ref)) {
         if (!is_input(operand) && !steps_[operand].done) pending_.push_back(operand);
       }
-      std::sort(pending_.begin() + before, pending_.end(),
-                [&](Ref a, Ref b) { return std::pair(steps_[a].depth, b) < std::pair(steps_[b].depth, a); });
+      std::sort(pending_.begin() + before, pending_.end(), [&](Ref a, Ref b) {
+        return takes_list(steps_[ref].op) ? b < a
+                                          : std::pair(steps_[a].work, b) < std::pair(steps_[b].work, a);
+      });
     }
   }
 

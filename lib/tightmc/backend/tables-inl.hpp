@@ -73,8 +73,11 @@ HWY_INLINE Vector polynomial(const double* table, const std::uint64_t* offsets, 
 // address.
 class Places {
  public:
-  // `argument` gives the vector at an index, which must lie inside the table unless `kClamps`.
-  template <bool kClamps, class Argument>
+  static constexpr unsigned kClamps = 1;   // Unless set, each argument must lie inside the table.
+  static constexpr unsigned kFourths = 2;  // Needed by value().
+
+  // `argument` gives the vector at an index.
+  template <unsigned kFlags, class Argument>
   HWY_INLINE void find(const OctaveTable& table, std::size_t paths, Argument argument) {
     constexpr int kShift = kMantissaBits - OctaveTable::kPieceBits;
     const auto first = static_cast<std::uint64_t>(table.first_octave + 1023) << kMantissaBits;
@@ -85,13 +88,14 @@ class Places {
 #pragma GCC unroll 2
     for (std::size_t i = 0; i < paths; i += kWidth) {
       const Vector x = argument(i);
-      const Bits inside = bits_of(kClamps ? hn::Min(hn::IfThenElse(x > low, x, low), high) : x);
+      const Bits inside =
+          bits_of((kFlags & kClamps) != 0 ? hn::Min(hn::IfThenElse(x > low, x, low), high) : x);
       hn::Store(hn::ShiftLeft<3>(hn::ShiftRight<kShift>(inside - splat_bits(first))), Words(), &offsets_[i]);
       const Bits rest = hn::And(inside, splat_bits((std::uint64_t{1} << kShift) - 1));
       const Vector centred =
           from_bits(hn::Or(rest, bits_of(splat(1)))) - splat(1 + 0.5 / OctaveTable::kPieces);
       store(centred, &rests_[i]);
-      store((centred * centred) * (centred * centred), &fourths_[i]);
+      if ((kFlags & kFourths) != 0) store((centred * centred) * (centred * centred), &fourths_[i]);
     }
   }
 
@@ -120,7 +124,7 @@ void inverse_normal_kernel(const Instruction& instruction, Frame& frame) {
   const auto nearer_tail = [in](std::size_t i)
                                HWY_ATTR { return hn::Min(load(in + i), splat(1) - load(in + i)); };
   Places places;
-  places.find<!kIsDraw>(quantile_table(), paths, nearer_tail);
+  places.find<Places::kFourths | (kIsDraw ? 0 : Places::kClamps)>(quantile_table(), paths, nearer_tail);
   const auto quantile = [&](std::size_t i) HWY_ATTR {
     const Vector z = hn::CopySignToAbs(places.value(i), load(in + i) - splat(0.5));
     return kIsDraw ? z : nan_where(hn::Not(nearer_tail(i) > splat(0)), z);
@@ -133,8 +137,8 @@ inline void normal_cdf_kernel(const Instruction& instruction, Frame& frame) {
   double* out = frame.slot(instruction.out);
   const std::size_t paths = frame.paths;
   Places places;
-  places.find<true>(tail_table(), paths,
-                    [in](std::size_t i) HWY_ATTR { return hn::Abs(load(in + i)) + splat(2); });
+  places.find<Places::kFourths | Places::kClamps>(
+      tail_table(), paths, [in](std::size_t i) HWY_ATTR { return hn::Abs(load(in + i)) + splat(2); });
   alignas(64) Column densities;
   const auto exponent = [in](std::size_t i) HWY_ATTR { return load(in + i) * load(in + i) * splat(-0.5); };
   for (std::size_t i = 0; i < paths; i += kBatch) store(vector_exp(batch_at(i, exponent)), &densities[i]);
@@ -145,26 +149,47 @@ inline void normal_cdf_kernel(const Instruction& instruction, Frame& frame) {
   for (std::size_t i = 0; i < paths; i += kBatch) store(batch_at(i, cdf), out + i);
 }
 
-template <Op kOp>
-void rectified_kernel(const Instruction& instruction, Frame& frame) {
+// An operand as a column. An input is copied into `spare`.
+inline const double* column_of(const Instruction& instruction, std::size_t which, const Frame& frame,
+                               Column& spare) {
+  if ((instruction.inputs >> which & 1) == 0) return frame.slot(instruction.in[which]);
+  std::fill_n(spare.data(), frame.paths, frame.inputs[instruction.in[which]]);
+  return spare.data();
+}
+
+inline void rectified_kernel(const Instruction& instruction, Frame& frame) {
   const std::size_t paths = frame.paths;
-  alignas(64) Column copies;  // At most one operand is an input.
-  const auto column = [&](std::size_t which) -> const double* {
-    if ((instruction.inputs >> which & 1) == 0) return frame.slot(instruction.in[which]);
-    std::fill_n(copies.data(), paths, frame.inputs[instruction.in[which]]);
-    return copies.data();
-  };
-  const double* dispersions = column(0);
-  const double* z = column(1);
+  alignas(64) std::array<Column, 3> spare;
+  const double* means = column_of(instruction, 0, frame, spare[0]);
+  const double* variances = column_of(instruction, 1, frame, spare[1]);
+  const double* z = column_of(instruction, 2, frame, spare[2]);
+  double* sizes = spare[1].data();
   double* out = frame.slot(instruction.out);
   Places places;
-  places.find<true>(kOp == Op::rectified ? rectified_table() : rectified_slope_table(), paths,
-                    [dispersions](std::size_t i) HWY_ATTR { return load(dispersions + i); });
+  places.find<Places::kClamps>(rectified_table(), paths, [=](std::size_t i) HWY_ATTR {
+    const Vector inverse = splat(1) / load(means + i);
+    const Vector size = load(variances + i) * inverse;
+    store(size, sizes + i);
+    return size * inverse;
+  });
   const auto value = [&](std::size_t i) HWY_ATTR {
     const Vector line = places.line(i, z);
-    return nan_where(hn::IsNaN(load(dispersions + i)),
-                     kOp == Op::rectified ? hn::IfThenZeroElse(line < splat(0), line) : line);
+    const Vector root = hn::IfThenZeroElse(line < splat(0), line);
+    return load(sizes + i) * root * (root + splat(kRectifiedOffset));
   };
+  for (std::size_t i = 0; i < paths; i += kBatch) store(batch_at(i, value), out + i);
+}
+
+inline void rectified_slope_kernel(const Instruction& instruction, Frame& frame) {
+  const std::size_t paths = frame.paths;
+  alignas(64) std::array<Column, 2> spare;
+  const double* dispersions = column_of(instruction, 0, frame, spare[0]);
+  const double* z = column_of(instruction, 1, frame, spare[1]);
+  double* out = frame.slot(instruction.out);
+  Places places;
+  places.find<Places::kClamps>(rectified_slope_table(), paths,
+                               [=](std::size_t i) HWY_ATTR { return load(dispersions + i); });
+  const auto value = [&](std::size_t i) HWY_ATTR { return places.line(i, z); };
   for (std::size_t i = 0; i < paths; i += kBatch) store(batch_at(i, value), out + i);
 }
 

@@ -47,6 +47,7 @@ enum class Op : std::uint8_t {
   multiply_twice,
   exp_of_sum,
   normal_draw,
+  root_times_add,
   accumulate,
   accumulate_product,
   count

@@ -70,10 +70,25 @@ void reverse_ratio(const Reverse& at) {
   pass(at, {share, -(share * at.result)});
 }
 
+double rectified_value(Values x, Tag /*unused*/) {
+  const double inverse = 1 / x[0];
+  const double size = x[1] * inverse;
+  const double root = larger(line_from(rectified_table(), size * inverse, x[2]), 0);
+  return size * root * (root + kRectifiedOffset);
+}
+
 void reverse_rectified(const Reverse& at) {
-  const Real adjoint = splice(Mask(at.result), at.adjoint, 0.0);
-  const Real by_dispersion = Graph::current().append(Op::rectified_slope, at.in);
-  pass(at, {adjoint * by_dispersion, adjoint * RectifiedLine(at.in[0]).slope});
+  const Rectified parts(at.in[0], at.in[1]);
+  const Real inverse = 1.0 / at.in[0];
+  const Real dispersion = parts.size * inverse;
+  const Real by_root = splice(Mask(at.result), at.adjoint, 0.0) * parts.size *
+                       (parts.root(at.result) * 2.0 + kRectifiedOffset);
+  // By the logarithms of the size and of the dispersion.
+  const Real by_size = at.adjoint * at.result;
+  const Real by_dispersion =
+      by_root * (dispersion * Graph::current().append(Op::rectified_slope, {dispersion, at.in[2]}));
+  pass(at, {(by_dispersion * -2.0 - by_size) * inverse, (by_size + by_dispersion) / at.in[1],
+            by_root * parts.slope});
 }
 
 double solve_root(Values x, Tag rising) {
@@ -199,8 +214,8 @@ constexpr std::array<Operation, static_cast<std::size_t>(Op::count)> kOperations
     {"inverse_normal", 9, [](Values x, Tag) { return quantile(x[0]); }, quantile_range,
      [](const Reverse& at) { pass(at, {quotient(at.adjoint, density(at.result))}); }, "normcdfinv({0})"},
 
-    {"rectified", 8, [](Values x, Tag) { return larger(line_from(rectified_table(), x[0], x[1]), 0); },
-     [](Ranges) { return Range{0, kUnbounded}; }, reverse_rectified, "rectified({0}, {1})"},
+    {"rectified", 11, rectified_value, [](Ranges) { return Range{0, kInfinity}; }, reverse_rectified,
+     "rectified({0}, {1}, {2})"},
 
     {"rectified_slope", 8, [](Values x, Tag) { return line_from(rectified_slope_table(), x[0], x[1]); },
      [](Ranges) { return kAnything; }, nullptr, "rectified_slope({0}, {1})"},
@@ -226,6 +241,7 @@ constexpr std::array<Operation, static_cast<std::size_t>(Op::count)> kOperations
     fused("multiply_twice", 1, [](Values x, Tag) { return x[0] * x[1] * x[2]; }, "{0} * {1} * {2}"),
     fused("exp_of_sum", 6, [](Values x, Tag) { return std::exp(x[0] + x[1]); }, "exp({0} + {1})"),
     fused("normal_draw", 12, nullptr, ""),
+    fused("root_times_add", 6, [](Values x, Tag) { return std::fma(std::sqrt(x[0]), x[1], x[2]); }, "fma(sqrt({0}), {1}, {2})"),
     fused("accumulate", 1, [](Values x, Tag) { return x[0]; }, "{0}"),
     fused("accumulate_product", 1, [](Values x, Tag) { return x[0] * x[1]; }, "{0} * {1}"),
 }};

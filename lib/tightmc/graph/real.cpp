@@ -104,7 +104,7 @@ Real sqrt(Real a) { return apply(Op::sqrt, a); }
 Real exp(Real a) { return apply(Op::exp, a); }
 Real inverse_normal(Real probability) { return apply(Op::inverse_normal, probability); }
 
-Real rectified(Real dispersion, Real z) { return apply(Op::rectified, dispersion, z); }
+Real rectified(Real mean, Real variance, Real z) { return apply(Op::rectified, mean, variance, z); }
 
 Real log(Real a) {
   const auto exponent = operand_of(Op::exp, a);

@@ -83,10 +83,14 @@ OctaveTable differentiate(const OctaveTable& table) {
 
 }  // namespace
 
-RectifiedLine::RectifiedLine(Real dispersion) {
-  const Real high = rectified(dispersion, kNeverRectified);
-  slope = (rectified(dispersion, 2 * kNeverRectified) - high) / kNeverRectified;
+Rectified::Rectified(Real mean, Real variance) : size(variance / mean) {
+  const Real high = root(rectified(mean, variance, kNeverRectified));
+  slope = (root(rectified(mean, variance, 2 * kNeverRectified)) - high) / kNeverRectified;
   intercept = high - slope * kNeverRectified;
+}
+
+Real Rectified::root(Real value) const {
+  return sqrt(value / size + kRectifiedOffset * kRectifiedOffset / 4) - kRectifiedOffset / 2;
 }
 
 const OctaveTable& rectified_table() {

@@ -9,16 +9,21 @@ namespace tightmc {
 /// It brings the third moment near that of a non-central chi-square.
 inline constexpr double kRectifiedOffset = 0.5;
 
-/// W = max(a + b z, 0), with a and b such that W (W + kRectifiedOffset) has mean and variance 1 / dispersion.
-/// The mean holds to 1e-7 of itself for a dispersion from 2^-36 to 2^28. Past those, a and b stay as they are
-/// at the nearer end.
-Real rectified(Real dispersion, Real z);
+/// size W (W + kRectifiedOffset), where size = variance / mean and W = max(a + b z, 0). Tables give a and b
+/// by the dispersion, variance / mean^2. The mean holds to 1e-7 of itself for a dispersion from 2^-36 to
+/// 2^28; past those, a and b stay as they are at the nearer end.
+Real rectified(Real mean, Real variance, Real z);
 
-/// The line a + b z of rectified().
-struct RectifiedLine {
-  explicit RectifiedLine(Real dispersion);
-  Real slope;
-  Real intercept;
+/// The parts of rectified().
+struct Rectified {
+  Rectified(Real mean, Real variance);
+
+  /// W, from the variable's value.
+  [[nodiscard]] Real root(Real value) const;
+
+  Real size;
+  Real slope;      ///< b.
+  Real intercept;  ///< a.
 };
 
 /// Each row holds a cubic for a, then one for b.

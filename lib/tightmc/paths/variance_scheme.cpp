@@ -93,18 +93,15 @@ Real VarianceScheme::rectified_step(Real variance, Real normal, Sum& log_ratio) 
   const double sigma = model_.sigma;
   const double noise = sigma * sigma * span_;
   const Real mean = variance * decay_ + (inflow_ + kAboveZero);
-  const Real inverse = 1.0 / mean;
-  const Real size = inverse * (-noise * inflow_ / 2) + noise;  // The next variance's variance over its mean.
-  const Real dispersion = size * inverse;
-  const Real root = rectified(dispersion, normal);
+  const Real spread = variance * (decay_ * noise) + (inflow_ / 2 + kAboveZero) * noise;
   const double steepness = loading_ / sigma;
   log_ratio.of_end = steepness;
   log_ratio.of_start = -steepness * decay_;
   log_ratio.constant -= steepness * inflow_;
   if (is_long_) {
-    const RectifiedLine line(dispersion);
+    const Rectified line(mean, spread);
     const Real depth = line.intercept / line.slope;
-    const Real factor = size * steepness;
+    const Real factor = line.size * steepness;
     const Real room = max(1.0 - factor * line.slope * line.slope * 2.0, kLeastRoom);
     const Real linear = factor * line.slope * (line.intercept * 2.0 + kRectifiedOffset);
     const Real level = factor * line.intercept * (line.intercept + kRectifiedOffset) - mean * steepness;
@@ -117,7 +114,7 @@ Real VarianceScheme::rectified_step(Real variance, Real normal, Sum& log_ratio) 
     log_ratio.of_start -= curvature * decay_ / (2 * room_);
     log_ratio.constant -= curvature * inflow_ * log_remainder(1 - room_) / 2;
   }
-  return size * root * (root + kRectifiedOffset);
+  return rectified(mean, spread, normal);
 }
 
 VarianceRun VarianceScheme::advance(const VarianceRun& from, std::span<const Real> normals,
