@@ -250,14 +250,13 @@ Outcome Greeks::pursue(const Attempt& attempt, const Outcome& price) {
   if (!is_set && (!sampling_->goal.has_tolerance() || !price.measurement.judgeable))
     return {measure_on(price.points), price.points};
   const Goal goal = is_set ? attempt.wanted.goal : attempt.wanted.default_goal(price.measurement.value);
-  Ladder sizes = ladder(attempt, price.points);
+  const Ladder sizes = ladder(attempt, price.points);
   budget_->allow(is_set ? kDefaultWorkCap : kDefaultGreekWork / 10);
   const Outcome first = converge(measure_on, goal, sizes, *budget_, kGreekBiasShare);
   const bool within_reach = first.measurement.half_width() < 8 * goal.half_width(first.measurement.value);
   if (is_set || first.end != Outcome::End::out_of_budget || !within_reach) return first;
   budget_->allow(kDefaultGreekWork);
-  sizes.first = std::bit_floor(first.points);
-  return converge(measure_on, goal, sizes, *budget_, kGreekBiasShare);
+  return converge(measure_on, goal, sizes.from(first.points), *budget_, kGreekBiasShare);
 }
 
 // Steps shrink for as long as their own bias is what stands in the way.

@@ -79,7 +79,7 @@ bool Valuation::run_on_grid(GreekMethod method) {
     const double half_width =
         std::max(goal.half_width(so_far.value), so_far.margin / std::sqrt(1 + std::max(room, 0.0)));
     if (so_far.bias > kBiasShare * half_width && refine_for(so_far, half_width)) return false;
-    outcome_ = pricing.estimator().run(measure);
+    outcome_ = pricing.estimator().run(measure, 1, outcome_.points);
   }
   Summary summary = pricing.estimator().summarise(outcome_);
   const std::uint64_t paths = budget_->paths();

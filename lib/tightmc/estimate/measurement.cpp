@@ -89,6 +89,14 @@ Shape Shape::about(std::span<const double> values, double centre, double unit) {
   return from_powers(static_cast<double>(values.size()), sums);
 }
 
+Shape shape_of(std::span<const double> values) {
+  const double centre =
+      std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
+  Shape shape = Shape::about(values, centre);
+  shape.mean += centre;
+  return shape;
+}
+
 // In the Edgeworth expansion of a studentised mean, skewness g moves the two-sided 95% quantile out by a
 // share 1.08 g^2 / n. A sample understates its own skewness, so the factor here is larger.
 Measurement measure(const Shape& shape, double confidence) {

@@ -58,6 +58,8 @@ struct Shape {
   [[nodiscard]] double effective_count() const { return fourth > 0 ? count * second / fourth * second : 0; }
 };
 
+Shape shape_of(std::span<const double> values);
+
 /// For the mean of independent draws. The margin is Student's, widened for skewness.
 Measurement measure(const Shape& shape, double confidence);
 

@@ -27,8 +27,16 @@ struct Ladder {
   double paths_a_point = 0;  ///< 0 for work on paths that are already counted.
 
   double most = 0x1p31;  ///< Sobol's index has 32 bits.
-  bool settled =
-      false;  ///< Whether the first size has been run already, so that the budget does not limit it.
+  /// Whether the first size has been run already, so that the budget does not limit it.
+  bool settled = false;
+
+  /// Going on from a size that has been run.
+  [[nodiscard]] Ladder from(std::uint64_t points) const {
+    Ladder rest = *this;
+    rest.first = points;
+    rest.settled = true;
+    return rest;
+  }
 
   /// The size nearest to that many paths.
   [[nodiscard]] std::uint64_t points_for(std::uint64_t paths) const;

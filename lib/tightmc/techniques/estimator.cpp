@@ -212,9 +212,12 @@ Measurement Estimator::measure(std::uint64_t points) {
   return measurement;
 }
 
-Outcome Estimator::run(const std::function<Measurement(std::uint64_t)>& measure, double bias_share) {
+Outcome Estimator::run(const std::function<Measurement(std::uint64_t)>& measure, double bias_share,
+                       std::uint64_t points_run) {
   const Goal& goal = sampling_->goal;
-  if (plan_->answer == Plan::Answer::sampled) return converge(measure, goal, ladder(), *budget_, bias_share);
+  if (plan_->answer == Plan::Answer::sampled)
+    return converge(measure, goal, points_run > 0 ? ladder().from(points_run) : ladder(), *budget_,
+                    bias_share);
   const Measurement only = measure(1);
   const bool biased = goal.has_tolerance() && only.bias - offset().error > goal.half_width(only.value);
   return {only, 1, biased ? Outcome::End::biased : Outcome::End::met};

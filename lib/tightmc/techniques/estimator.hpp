@@ -52,8 +52,9 @@ class Estimator {
 
   Measurement measure(std::uint64_t points);
   /// Converges on `measure`, which is this one's with any further bias. An answer that is not sampled takes
-  /// one look.
-  Outcome run(const std::function<Measurement(std::uint64_t)>& measure, double bias_share = 1);
+  /// one look. With `points_run` it goes on from there.
+  Outcome run(const std::function<Measurement(std::uint64_t)>& measure, double bias_share = 1,
+              std::uint64_t points_run = 0);
   Summary summarise(const Outcome& outcome);
 
  private:

@@ -77,14 +77,6 @@ double Pilot::path_work(const Plan& plan) {
   return work;
 }
 
-Shape shape_of(std::span<const double> values) {
-  const double centre =
-      std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
-  Shape shape = Shape::about(values, centre);
-  shape.mean += centre;
-  return shape;
-}
-
 double effective_size(std::span<const double> weights) {
   const double largest = *std::max_element(weights.begin(), weights.end());
   if (!(largest > 0)) return 0;

@@ -67,8 +67,6 @@ class Pilot {
   std::vector<double> table_;
 };
 
-Shape shape_of(std::span<const double> values);
-
 /// (sum of weights)^2 / (sum of squares): how many equal weights would do as well.
 double effective_size(std::span<const double> weights);
 

@@ -52,7 +52,7 @@ TrialRunner::TrialRunner(const Integrand& integrand, const Goal& goal, Budget& b
 
 bool TrialRunner::can_afford(std::uint64_t points) const {
   return static_cast<double>(budget_->paths() + points * kReplicates) <= most_paths_ &&
-         budget_->work_left() > 0;
+         budget_->work_left() > (budget_->is_timed() ? 2 * budget_->work() : 0);
 }
 
 bool TrialRunner::size_for(double run_paths) {
@@ -117,8 +117,8 @@ double TrialRunner::paths_needed(const Trial& trial) const {
   const double excess = 2 * trial.deviation / std::sqrt(seen) / goal_->half_width(trial.mean);
   const double power = !trial.plan.is_regular() ? 2 : trial.plan.basis->size() <= 2 ? 1.1 : 1.7;
   const double paths = seen * std::pow(excess, power);
-  return std::min(
-      {std::isnan(paths) ? HUGE_VAL : paths, budget_->paths_left(), kDefaultWorkCap / trial.path_work});
+  return std::min({std::isnan(paths) ? HUGE_VAL : paths, budget_->paths_left(),
+                   std::min(kDefaultWorkCap, budget_->work_left()) / trial.path_work});
 }
 
 }  // namespace tightmc

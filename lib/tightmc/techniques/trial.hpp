@@ -27,7 +27,7 @@ struct Trial {
   [[nodiscard]] bool is_flat() const;
 };
 
-/// Runs pilots within planning's share of a budget: half of any limit on paths.
+/// Runs pilots within planning's share of a budget: half of any limit on paths, and a third of one on time.
 class TrialRunner {
  public:
   TrialRunner(const Integrand& integrand, const Goal& goal, Budget& budget);
