@@ -20,6 +20,7 @@ namespace {
 // The fewest steps to try first, and the same where the path between a contract's times matters.
 constexpr double kFirstSteps = 16;
 constexpr double kFirstWatchedSteps = 32;
+constexpr double kStepsToSpare = 4;  // Times the first: a grid on which the bias falls at its full order.
 constexpr std::size_t kLeastStepsToCoarsen = 2 * kCoarsening;
 constexpr std::size_t kMostRefinedSteps = 8192;
 
@@ -85,6 +86,9 @@ Problem::Problem(MarketState state, PathGenerator::Pointer generator, std::share
   const double horizon = timeline_.horizon();
   const double natural = horizon > 0 ? model->steps_per_year(horizon) : 0;
   is_discretised_ = natural > 0 || (observations_.average && horizon > 0);
+  // Exact steps are few, which suits Sobol points well enough.
+  if (observations_.noise == Observations::Noise::if_sharp && natural == 0)
+    observations_.noise = Observations::Noise::none;
   timeline_.watched = observations_.extremes || observations_.average;
   const double first = std::max(natural, (timeline_.watched ? kFirstWatchedSteps : kFirstSteps) / horizon);
   divide(is_discretised_ ? steps_per_year.value_or(std::min(first, kMostRefinedSteps / horizon)) : 0);
@@ -167,28 +171,40 @@ double Problem::order() const {
   return model->steps_per_year(timeline_.horizon()) > 0 ? model->order() : 1.6;
 }
 
+// Where close dates force far more steps than the model needs, a longer pair of steps shows the bias as well,
+// for less work and with less noise.
 std::optional<Problem::Probe> Problem::probe() const {
   if (!is_discretised_) return std::nullopt;
   Probe probe{std::nullopt, *this, !observations_.average, 0};
-  const Timeline thinned = timeline_.thinned();
+  auto reference_steps = static_cast<double>(steps());
   if (coarser_) {
     probe.other.coarser_.reset();
   } else {
-    probe.other.coarser_ = thinned.coarsened();
-    if (thinned.is_thinned) probe.reference.emplace(*this).coarser_ = thinned;
+    const double horizon = timeline_.horizon();
+    const double enough = kStepsToSpare * std::max(kFirstSteps, model->steps_per_year(horizon) * horizon);
+    std::size_t longer = 1;
+    while (static_cast<double>(timeline_.anchors.size()) >= 2 * enough * static_cast<double>(longer))
+      longer *= 2;
+    const Timeline thinned = timeline_.thinned(longer * kCoarsening);
+    probe.other.coarser_ = thinned.coarsened(longer * kCoarsening);
+    if (thinned.is_thinned) {
+      probe.reference.emplace(*this).coarser_ = thinned.coarsened(longer);
+      reference_steps = static_cast<double>(probe.reference->steps());
+    }
   }
-  const double ratio = static_cast<double>(steps()) / static_cast<double>(probe.other.steps());
-  probe.factor = ratio == 1 ? 1 : 1 / std::abs(std::pow(ratio, order()) - 1);
+  const auto relative_bias = [&](double count) {
+    return std::pow(static_cast<double>(steps()) / count, order());
+  };
+  const double gap = relative_bias(static_cast<double>(probe.other.steps())) - relative_bias(reference_steps);
+  probe.factor = gap == 0 ? 1 : 1 / std::abs(gap);
   return probe;
 }
 
 std::vector<Driver> Problem::drivers(const Grid& grid) const {
   std::vector<Driver> all = model->drivers(grid);
-  const bool each = observations_.noise == Observations::Noise::each_segment;
-  all.push_back({.size = each                                              ? grid.times.size()
-                         : observations_.noise == Observations::Noise::one ? 1U
-                                                                           : 0U,
-                 .linear = false});
+  const Observations::Noise noise = observations_.noise;
+  const std::size_t size = noise == Observations::Noise::one ? 1 : grid.times.size();
+  all.push_back({.size = noise == Observations::Noise::none ? 0 : size, .linear = false});
   return all;
 }
 
@@ -216,20 +232,68 @@ Sample Problem::sample(const Grid& grid, std::span<const Real> normals, std::siz
   CashFlows flows(market);
   payoff_->pay(path, flows);
   Sample sample{flows.present_value()};
+  if (observations_.noise == Observations::Noise::if_sharp) {
+    CashFlows sharp(market);
+    payoff_->pay_sharply(path, sharp);
+    sample.sharp = sharp.present_value();
+  }
   if (want_controls && !grid.times.empty()) {
     sample.controls = payoff_->controls(path);
     for (Control& control : sample.controls) control.value = control.identical ? sample.value : control.value;
+    const bool has_average = std::ranges::count(sample.controls, "average", &Control::name) > 0;
     add_model_controls(path, grid, normals, noise, sample.controls);
+    if (!has_average) add_average_controls(path, grid, sample.controls);
   }
   if (const std::optional<Control> growth =
           tail_ == Tail::bounded_form ? payoff_->asymptote(path) : std::nullopt) {
     sample.value = sample.value - growth->value + growth->mean().value;
+    if (sample.sharp) sample.sharp = *sample.sharp - growth->value + growth->mean().value;
     // The others would bring the infinite variance back.
     std::erase_if(sample.controls, [](const Control& control) {
       return !control.identical && !control.name.starts_with("vanilla");
     });
   }
   return sample;
+}
+
+// Options out of the money at a ladder of strikes span any function of their underlying. Fat tails need the
+// ladder longer, and skew needs it finer.
+void Problem::add_ladder(std::string_view name, const Path& path, const Geometric& underlying,
+                         double variance, std::vector<Control>& controls) const {
+  double forward = 1;
+  for (const auto& [time, power] : underlying.powers) forward *= std::pow(path.forward(time), power);
+  const bool is_lognormal = model->steps_per_year(timeline_.horizon()) == 0;
+  const int rungs = is_lognormal ? 4 : 9;
+  Twins ladder(path, 0);
+  for (int rung = -rungs; rung < rungs; ++rung) {
+    const double deviations = std::sinh((rung + 0.5) * (is_lognormal ? 0.48 : 0.3));
+    const Right right = deviations < 0 || tail_ != Tail::tame ? Right::put : Right::call;
+    ladder.option(fmt::format("{}_{:+.2f}_sd", name, deviations), right, underlying,
+                  cash(forward * std::exp(deviations * std::sqrt(variance))));
+  }
+  for (Control& control : ladder.all()) controls.push_back(std::move(control));
+}
+
+// Options on a geometric average of the times, taken in groups.
+void Problem::add_average_controls(const Path& path, const Grid& grid, std::vector<Control>& controls) const {
+  constexpr std::size_t kMostGroups = 32;
+  const std::size_t times = grid.times.size();
+  if (times < 3 || path.assets() > 1) return;
+  const std::size_t groups = std::min(times, kMostGroups);
+  Geometric average;
+  double variance = 0;
+  for (std::size_t group = 0; group < groups; ++group) {
+    const double time = grid.times[(2 * group + 1) * times / (2 * groups)];
+    average.powers.push_back({time, 1 / static_cast<double>(groups)});
+    variance += model->variance(time, 0) * static_cast<double>(2 * (groups - group) - 1) /
+                static_cast<double>(groups * groups);
+  }
+  const std::size_t first = controls.size();
+  add_ladder("vanilla_on_average", path, average, variance, controls);
+  for (Control& control : std::span(controls).subspan(first)) {
+    control.work = kWorkOfATransformDate * static_cast<double>(groups);
+    control.is_spare = true;
+  }
 }
 
 // Those that serve any payoff: the final spots, options on them, and the payoff's own on a Black-Scholes
@@ -243,19 +307,7 @@ void Problem::add_model_controls(const Path& path, const Grid& grid, std::span<c
                           return Exact{1, 0};
                         }});
   }
-  // Options out of the money at a ladder of strikes span any function of the final spot.
-  Twins ladder(path, 0);
-  // Fat tails need it longer, and skew needs it finer.
-  const bool is_lognormal = model->steps_per_year(horizon) == 0;
-  const int rungs = is_lognormal ? 4 : 9;
-  for (int rung = -rungs; rung < rungs; ++rung) {
-    const double deviations = std::sinh((rung + 0.5) * (is_lognormal ? 0.48 : 0.3));
-    const Right right = deviations < 0 || tail_ != Tail::tame ? Right::put : Right::call;
-    const double strike =
-        path.forward(horizon) * std::exp(deviations * std::sqrt(model->variance(horizon, 0)));
-    ladder.option(fmt::format("vanilla_{:+.2f}_sd", deviations), right, spot_at(horizon), cash(strike));
-  }
-  for (Control& control : ladder.all()) controls.push_back(std::move(control));
+  add_ladder("vanilla", path, spot_at(horizon), model->variance(horizon, 0), controls);
   if (const auto companion = model->companion(grid, normals)) {
     for (Control& control :
          payoff_->controls(Path(market, *companion->model, grid, companion->normals, normals.last(noise)))) {

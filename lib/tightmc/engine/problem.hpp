@@ -50,6 +50,9 @@ class Problem {
   void judge_tail();
   [[nodiscard]] Sample sample(const Grid& grid, std::span<const Real> normals, std::size_t noise,
                               bool want_controls) const;
+  void add_ladder(std::string_view name, const Path& path, const Geometric& underlying, double variance,
+                  std::vector<Control>& controls) const;
+  void add_average_controls(const Path& path, const Grid& grid, std::vector<Control>& controls) const;
   void add_model_controls(const Path& path, const Grid& grid, std::span<const Real> normals,
                           std::size_t noise, std::vector<Control>& controls) const;
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <optional>
 
 namespace tightmc {
 namespace {
@@ -109,6 +110,26 @@ Mask support(Real amount) {
       graph, amount.node(), supports, [](double value) { return Mask(value != 0); },
       [&](Ref ref, std::span<const Mask> in) { return node_support(graph, ref, in); });
   return supports.back();
+}
+
+Real substitute(Real output, Real source, Real replacement) {
+  if (output.fixed()) return output;
+  Graph& graph = Graph::current();
+  const Ref last = output.node();
+  const PerRef<char> needed = upstream(graph, {&last, 1});
+  PerRef<std::optional<Real>> copies(graph);
+  copies[source.node()] = replacement;
+  std::vector<Real> operands;
+  for (Ref ref = source.node() + 1; ref <= last; ++ref) {
+    const std::span<const Ref> in = graph.operands(ref);
+    if (needed[ref] == 0 ||
+        std::none_of(in.begin(), in.end(), [&](Ref operand) { return copies[operand].has_value(); }))
+      continue;
+    operands.clear();
+    for (const Ref operand : in) operands.push_back(copies[operand].value_or(graph.real(operand)));
+    copies[ref] = graph.append(graph[ref].op, operands, graph[ref].tag);
+  }
+  return copies[last].value_or(output);
 }
 
 double OnePath::operator()(Real real) {

@@ -55,6 +55,9 @@ Roughness roughness(const Graph& graph, Ref output, std::span<const Ref> sources
 /// known.
 Mask support(Real amount);
 
+/// Appends `output` again, with `replacement` wherever it read the node `source`.
+Real substitute(Real output, Real source, Real replacement);
+
 /// The values on one path, whose uniforms are all the same and whose arguments are 0, by each operation's
 /// scalar definition.
 class OnePath {

@@ -25,12 +25,12 @@ Grid Timeline::grid(double elapsed) const {
   return grid;
 }
 
-Timeline Timeline::thinned() const {
+Timeline Timeline::thinned(std::size_t steps) const {
   Timeline thin{.watched = watched};
   std::size_t gathered = 0;
   for (std::size_t interval = 0; interval < anchors.size(); ++interval) {
     gathered += divisions[interval];
-    if (interval + 1 < anchors.size() && gathered + divisions[interval + 1] <= kCoarsening) continue;
+    if (interval + 1 < anchors.size() && gathered + divisions[interval + 1] <= steps) continue;
     thin.anchors.push_back(anchors[interval]);
     thin.divisions.push_back(std::exchange(gathered, 0));
   }
@@ -38,10 +38,9 @@ Timeline Timeline::thinned() const {
   return thin;
 }
 
-Timeline Timeline::coarsened() const {
+Timeline Timeline::coarsened(std::size_t by) const {
   Timeline coarse = *this;
-  for (std::size_t& parts : coarse.divisions)
-    parts = std::max<std::size_t>(1, (parts + kCoarsening / 2) / kCoarsening);
+  for (std::size_t& parts : coarse.divisions) parts = std::max<std::size_t>(1, (parts + by / 2) / by);
   return coarse;
 }
 

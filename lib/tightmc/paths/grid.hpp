@@ -12,12 +12,14 @@ inline constexpr std::size_t kCoarsening = 4;
 
 /// What a payoff needs of a path. Times are in years from today.
 struct Observations {
-  enum class Noise { none, one, each_segment };
+  enum class Noise { none, one, each_segment, if_sharp };
 
   std::vector<double> times;  ///< At which it reads the spot, in any order. 0 is today's spot.
   bool extremes = false;      ///< Whether it watches the spot between times, through Path::segments().
   bool average = false;       ///< Whether it takes Path::integral().
-  Noise noise = Noise::none;  ///< Normals of its own, for what happens inside a segment.
+  /// Normals of its own, for what happens inside a segment. `if_sharp` asks for one in each, to be used by
+  /// Payoff::pay_sharply() alone, and gets none where that would not pay.
+  Noise noise = Noise::none;
   double most_variance = std::numeric_limits<double>::infinity();  ///< That it can bear in one segment.
 };
 
@@ -44,11 +46,10 @@ struct Timeline {
   /// Divisions are spread evenly over what is left of each interval once `elapsed` years have passed.
   [[nodiscard]] Grid grid(double elapsed) const;
 
-  /// Without anchors that lie under kCoarsening steps apart, so that it can be coarsened. It keeps every
-  /// step.
-  [[nodiscard]] Timeline thinned() const;
-  /// With steps about kCoarsening times as long.
-  [[nodiscard]] Timeline coarsened() const;
+  /// Without anchors that lie under `steps` steps apart, so that it can be coarsened. It keeps every step.
+  [[nodiscard]] Timeline thinned(std::size_t steps) const;
+  /// With steps about that many times as long.
+  [[nodiscard]] Timeline coarsened(std::size_t by) const;
 };
 
 }  // namespace tightmc

@@ -23,12 +23,23 @@ struct BarrierTerms {
   std::optional<bool> hit;
 };
 
-// The chances, given the path at its times, that a barrier was hit and that it was not. Each is kept apart,
-// so that a tiny one is not lost in 1 minus the other.
+// Whether a barrier was hit.
 struct Fate {
-  Real hit = 0.0;
-  Real spared = 1.0;
-  Mask clear = true;  // At every time.
+  // Given the path at its times. Each is kept apart, so that a tiny one is not lost in 1 minus the other.
+  struct Chances {
+    Real hit = 0.0;
+    Real spared = 1.0;
+  };
+  Mask clear = true;               // At every time.
+  std::optional<Chances> chances;  // If there may have been a hit between times as well.
+
+  // The chances reach 0 or 1 by the time `clear` changes, so with them nothing jumps there.
+  [[nodiscard]] Real if_hit(Real amount) const {
+    return chances ? amount * chances->hit : select(clear, 0.0, amount);
+  }
+  [[nodiscard]] Real if_spared(Real amount) const {
+    return chances ? amount * splice(clear, chances->spared, 0.0) : select(clear, amount, 0.0);
+  }
 };
 
 // A European that a hit ends (out) or starts (in). A knock-out pays its rebate at the hit, and a knock-in
@@ -48,7 +59,8 @@ class BarrierPayoff final : public Payoff {
     Observations observations{.times = was_hit() ? std::vector<double>{} : terms_.monitoring.times};
     observations.times.push_back(terms_.tenor.expiry);
     observations.extremes = terms_.monitoring.continuous && !was_hit();
-    if (observations.extremes && pays_at_hit()) observations.noise = Observations::Noise::one;
+    if (observations.extremes)
+      observations.noise = pays_at_hit() ? Observations::Noise::one : Observations::Noise::if_sharp;
     if (observations.extremes && terms_.lower && terms_.upper)
       observations.most_variance = 3 * std::pow(std::log(*terms_.upper / *terms_.lower), 2);
     return observations;
@@ -58,14 +70,17 @@ class BarrierPayoff final : public Payoff {
     const auto [expiry, payment] = terms_.tenor;
     if (expiry < 0 || (was_hit() && terms_.out)) return;
     if (was_hit()) return flows.pay(payment, vanilla(path));
-    const Fate fate =
-        terms_.monitoring.continuous ? watch_always(path, levels(0), &flows) : watch_at_times(path, flows);
-    flows.pay(payment, knocked(fate, terms_.monitoring.continuous,
-                               terms_.out && is_worthless_if_spared() ? 0.0 : vanilla(path)));
-    if (!terms_.out && terms_.rebate > 0) {
-      flows.pay(expiry, terms_.monitoring.continuous ? splice(fate.clear, fate.spared, 0.0) * terms_.rebate
-                                                     : select(fate.clear, terms_.rebate, 0.0));
+    if (!terms_.monitoring.continuous) return settle(path, watch_at_times(path, flows), flows);
+    settle(path, watch_always(path, levels(0), &flows), flows);
+  }
+
+  void pay_sharply(const Path& path, CashFlows& flows) const override {
+    Mask clear = levels(0).spare(path.log_spot(0));
+    for (const Segment& segment : path.segments()) {
+      clear = clear && stays_clear(segment, levels(0));
+      if (path.drops_at(segment.end)) clear = clear && levels(0).spare(path.log_spot(segment.end));
     }
+    settle(path, {.clear = clear}, flows);
   }
 
   [[nodiscard]] std::vector<Control> controls(const Path& path) const override {
@@ -99,7 +114,7 @@ class BarrierPayoff final : public Payoff {
       return twins.other("barrier", 0.0, price + terms_.rebate * rebate_value(*market, kind(), level()), true)
           .all();
     }
-    const Real value = knocked(watch_always(path, moved, nullptr), true, vanilla(path));
+    const Real value = knocked(watch_always(path, moved, nullptr), vanilla(path));
     return twins.other("continuous_barrier", value, price, continuous).all();
   }
 
@@ -141,10 +156,23 @@ class BarrierPayoff final : public Payoff {
                                                             : terms_.lower && terms_.strike <= *terms_.lower);
   }
 
-  // Under continuous watch the chances reach 0 or 1 by the time `clear` changes, so nothing jumps there.
-  [[nodiscard]] Real knocked(const Fate& fate, bool continuous, Real amount) const {
-    if (!continuous) return terms_.out ? select(fate.clear, amount, 0.0) : select(fate.clear, 0.0, amount);
-    return amount * (terms_.out ? splice(fate.clear, fate.spared, 0.0) : fate.hit);
+  [[nodiscard]] bool is_worthless_if_hit() const {
+    const Monitoring& monitoring = terms_.monitoring;
+    if (monitoring.continuous ||
+        (!monitoring.times.empty() && monitoring.times.front() < terms_.tenor.expiry))
+      return false;
+    return terms_.right == Right::call ? !terms_.upper && terms_.strike >= level()
+                                       : !terms_.lower && terms_.strike <= level();
+  }
+
+  [[nodiscard]] Real knocked(const Fate& fate, Real amount) const {
+    return terms_.out ? fate.if_spared(amount) : fate.if_hit(amount);
+  }
+
+  void settle(const Path& path, const Fate& fate, CashFlows& flows) const {
+    const bool worthless = terms_.out ? is_worthless_if_spared() : is_worthless_if_hit();
+    flows.pay(terms_.tenor.payment, knocked(fate, worthless ? 0.0 : vanilla(path)));
+    if (!terms_.out && terms_.rebate > 0) flows.pay(terms_.tenor.expiry, fate.if_spared(terms_.rebate));
   }
 
   Fate watch_at_times(const Path& path, CashFlows& flows) const {
@@ -160,26 +188,29 @@ class BarrierPayoff final : public Payoff {
   // Pays any rebate at the hit into `flows`, if there are any.
   Fate watch_always(const Path& path, const Levels& levels, CashFlows* flows) const {
     const bool rebates = flows != nullptr && pays_at_hit();
-    Fate fate;
+    Mask clear = true;
+    Fate::Chances chances;
     const auto look = [&](double time) {
       const Mask spared = levels.spare(path.log_spot(time));
-      const Real touched = select(spared, 0.0, fate.spared);
+      const Real touched = select(spared, 0.0, chances.spared);
       if (rebates) flows->pay(time, touched * terms_.rebate);
-      fate = {fate.hit + touched, fate.spared - touched, fate.clear && spared};
+      chances = {chances.hit + touched, chances.spared - touched};
+      clear = clear && spared;
     };
     look(0);
-    if (!holds(fate.clear)) return fate;
+    if (!holds(clear)) return {clear, chances};
     for (const Segment& segment : path.segments()) {
       const Real chance = touch_chance(segment, levels);
-      const Real touched = fate.spared * chance;
+      const Real touched = chances.spared * chance;
       if (rebates) {
         for (const auto& [fraction, share] : touch_times(segment, levels))
           flows->pay(segment, fraction, touched * share * terms_.rebate);
       }
-      fate = {fate.hit + touched, fate.spared * (1.0 - chance), fate.clear && levels.spare(segment.to)};
+      chances = {chances.hit + touched, chances.spared * (1.0 - chance)};
+      clear = clear && levels.spare(segment.to);
     }
     if (path.drops_at(terms_.tenor.expiry)) look(terms_.tenor.expiry);
-    return fate;
+    return {clear, chances};
   }
 
   // Without the rebate, and paid at expiry.

@@ -43,7 +43,24 @@ Real touch_chance_in_corridor(const Segment& segment, double lower, double upper
   return min(chance, 1.0);
 }
 
+// Half of an exponential variable, which rises with the normal.
+Real half_exponential(Real normal) { return log(normal_cdf(-normal) + 1e-300) * -0.5; }
+
+// With a and b the ends' distances from a level above (`side` 1) or below, the test is 2 a b > E variance.
+Mask stays_short_of(const Segment& segment, double level, double side) {
+  const Real half = half_exponential(side > 0 ? segment.noise : -segment.noise);
+  const Real lean = half * (segment.leverage * side / 4);
+  const Real a = (level - segment.from) * side;
+  const Real b = (level - segment.to) * side;
+  return b > 0.0 && max(b - lean, 0.0) * (a - lean) > half * segment.variance + lean * lean;
+}
+
 }  // namespace
+
+Mask stays_clear(const Segment& segment, const Levels& levels) {
+  return (levels.lower ? stays_short_of(segment, *levels.lower, -1) : Mask(true)) &&
+         (levels.upper ? stays_short_of(segment, *levels.upper, 1) : Mask(true));
+}
 
 Real touch_chance(const Segment& segment, const Levels& levels) {
   if (levels.lower && levels.upper) return touch_chance_in_corridor(segment, *levels.lower, *levels.upper);
@@ -67,11 +84,11 @@ std::array<TouchTime, 2> touch_times(const Segment& segment, const Levels& level
 
 // The extreme m solves (m - from) (m - to) = variance * E / 2, with E exponential.
 Real draw_extreme(const Segment& segment, double side) {
-  const Real half_exponential = log(normal_cdf(-segment.noise) + 1e-300) * -0.5;
+  const Real half = half_exponential(segment.noise);
   const Real half_move = (segment.to - segment.from) * 0.5;
-  const Real square = half_move * half_move + half_exponential * segment.variance + kNoVariance;
+  const Real square = half_move * half_move + half * segment.variance + kNoVariance;
   if (segment.leverage == 0) return segment.from + half_move + sqrt(square) * side;
-  const Real lean = half_exponential * (segment.leverage / 4);
+  const Real lean = half * (segment.leverage / 4);
   const Real reach = max(lean * side + sqrt(square + lean * lean), abs(half_move));
   return segment.from + half_move + reach * side;
 }

@@ -25,6 +25,10 @@ struct Levels {
 /// The chance that a level was touched: 1 if an end is past one, and continuous in the ends.
 Real touch_chance(const Segment& segment, const Levels& levels);
 
+/// Whether no level was touched after the start, drawn with the segment's noise. Of two levels, a path that
+/// comes nearer to one stays further from the other.
+Mask stays_clear(const Segment& segment, const Levels& levels);
+
 /// Two fractions of the segment with their chances. Over the segment's noise, they have the law of the first
 /// touch of a single level, given that there was one.
 struct TouchTime {

@@ -40,7 +40,6 @@ Twins& Twins::digital(std::string name, const Geometric& amount, const Geometric
 Twins& Twins::gated_average(std::string name, const std::vector<LogSum::Term>& weights, double strike,
                             const Geometric& gate) {
   constexpr std::size_t kGroups = 6;
-  constexpr double kWorkADate = 5e4;  // Of a Fourier integral.
   const std::optional<Law> law = path_->law();
   if (!law || weights.size() < 2) return *this;
   const std::size_t groups = std::min(kGroups, weights.size());
@@ -66,7 +65,7 @@ Twins& Twins::gated_average(std::string name, const std::vector<LogSum::Term>& w
   };
   add(std::move(name), select(path_->logarithm(gate) > 0.0, sum, 0.0), mean, false);
   if (std::holds_alternative<Heston>(*law))
-    controls_.back().work = kWorkADate * static_cast<double>((groups + 1) * weights.size());
+    controls_.back().work = kWorkOfATransformDate * static_cast<double>((groups + 1) * weights.size());
   return *this;
 }
 

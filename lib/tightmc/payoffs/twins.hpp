@@ -9,6 +9,8 @@
 // closed-form mean.
 namespace tightmc {
 
+inline constexpr double kWorkOfATransformDate = 5e4;  ///< In additions, for a mean by a Fourier integral.
+
 inline Geometric spot_at(double time, double factor = 1) { return {factor, {{time, 1}}}; }
 inline Geometric cash(double amount) { return {amount, {}}; }
 

@@ -41,8 +41,13 @@ Real extreme_slope(std::span<const Exponential> terms, double sign) {
 
 }  // namespace
 
-Conditioner::Conditioner(Real normal)
-    : graph_(&Graph::current()), typical_(*graph_), bounds_(*graph_), forms_(graph_->size()) {
+Conditioner::Conditioner(Real normal, bool may_approximate)
+    : graph_(&Graph::current()),
+      typical_(*graph_),
+      bounds_(*graph_),
+      may_approximate_(may_approximate),
+      forms_(graph_->size()),
+      approximate_(forms_.size()) {
   const Ref source = normal.node();
   const PerRef<char> depends = downstream(*graph_, {&source, 1});
   readers_.resize(forms_.size());
@@ -61,7 +66,7 @@ std::optional<Real> Conditioner::mean(Real value, bool on_trust) {
   worst_.reset();
   read(value.node());
   const std::optional<Piecewise> function = piecewise(value.node());
-  if (!function || (worst_ && !on_trust)) return std::nullopt;
+  if (!function || (!on_trust && (worst_ || is_approximate(value)))) return std::nullopt;
   const Real mean = mean_over_normal(*function);
   return worst_ ? splice(Mask(*worst_ + kFlat), mean, std::numeric_limits<double>::quiet_NaN()) : mean;
 }
@@ -81,7 +86,12 @@ void Conditioner::read(Ref output) {
     found.insert(found.end(), graph_->operands(ref).begin(), graph_->operands(ref).end());
   }
   std::sort(unread.begin(), unread.end());
-  for (const Ref ref : unread) forms_[ref] = rewrite(ref);
+  for (const Ref ref : unread) {
+    for (const Ref operand : graph_->operands(ref)) {
+      if (!is_input(operand) && approximate_[operand] != 0) approximate_[ref] = 1;
+    }
+    forms_[ref] = rewrite(ref);
+  }
 }
 
 Conditioner::Form Conditioner::rewrite(Ref ref) {
@@ -120,7 +130,10 @@ Conditioner::Form Conditioner::rewrite(Ref ref) {
     }
     default:
       if (linear(a) && linear(b)) return rewrite_linear(op, a, b, ref);
-      return rewrite_piecewise(op, a, b);
+      if (const auto* hinge = is_input(a) ? nullptr : std::get_if<Hinge>(&forms_[a]))
+        return op == Op::multiply && !hinge->factor && linear(b) ? Form(Hinge{hinge->line, linear(b)})
+                                                                 : Unsupported{};
+      return rewrite_piecewise(op, a, b, ref);
   }
 }
 
@@ -139,6 +152,8 @@ Conditioner::Form Conditioner::rewrite_linear(Op op, Ref a, Ref b, Ref ref) {
     case Op::multiply:
       if (!is_free(a) && !is_free(b)) return Unsupported{};
       return Linear{left.base * right.base, is_free(a) ? right.slope * left.base : left.slope * right.base};
+    case Op::max:
+      return is_input(b) && right.base.value() == 0 ? Form(Hinge{left}) : Unsupported{};
     case Op::exp:
       return Piecewise{{.terms = {{1.0, Term::Growth{ref, left.base, left.slope, exp(left.base)}}}}};
     default:
@@ -146,7 +161,7 @@ Conditioner::Form Conditioner::rewrite_linear(Op op, Ref a, Ref b, Ref ref) {
   }
 }
 
-Conditioner::Form Conditioner::rewrite_piecewise(Op op, Ref a, Ref b) {
+Conditioner::Form Conditioner::rewrite_piecewise(Op op, Ref a, Ref b, Ref ref) {
   const bool unary = op == Op::negate || op == Op::log;
   std::optional<Piecewise> left = piecewise(a);
   std::optional<Piecewise> right = unary ? Piecewise{} : piecewise(b);
@@ -172,8 +187,12 @@ Conditioner::Form Conditioner::rewrite_piecewise(Op op, Ref a, Ref b) {
     }
     case Op::log: {
       const Term* term = only_term(*left);
-      if (term == nullptr || !term->growth) return Unsupported{};
-      return Linear{term->growth->base + log(term->factor), term->growth->slope};
+      if (term != nullptr && term->growth)
+        return Linear{term->growth->base + log(term->factor), term->growth->slope};
+      if (!may_approximate_) return Unsupported{};
+      approximate_[ref] = 1;
+      const auto [base, slope] = log_tangent(*left);
+      return Linear{base, slope};
     }
     case Op::max:
     case Op::min: {
@@ -221,6 +240,9 @@ std::optional<Conditioner::Truth> Conditioner::truth(Ref ref) {
 }
 
 std::optional<Conditioner::Truth> Conditioner::above(Ref a, Ref b) {
+  if (const auto* hinge = is_input(a) ? nullptr : std::get_if<Hinge>(&forms_[a]))
+    return hinge->factor && is_free(b) ? where_above(hinge->line, *hinge->factor, graph_->real(b))
+                                       : std::nullopt;
   const std::optional<Linear> high = linear(a);
   const std::optional<Linear> low = linear(b);
   if (high && low)
@@ -245,9 +267,50 @@ std::optional<Conditioner::Truth> Conditioner::where_positive(const Linear& line
   return Truth{{{splice(rising, -inside, -kFarthestNormal), splice(rising, kFarthestNormal, inside)}}};
 }
 
+// If both lines rise, their product passes a level that is not negative just once while they are above 0.
+std::optional<Conditioner::Truth> Conditioner::where_above(const Linear& hinged, const Linear& factor,
+                                                           Real level) {
+  const Range first = bounds_(hinged.slope);
+  const Range second = bounds_(factor.slope);
+  const bool rising = Graph::decide(first.low >= 0 && second.low >= 0);
+  if (first.low == 0 && first.is_point()) return std::nullopt;
+  if (!rising && !Graph::decide(first.high <= 0 && second.high <= 0)) return std::nullopt;
+  require_not_negative(level);
+  const Real one_way = hinged.base * factor.slope;
+  const Real other_way = factor.base * hinged.slope;
+  const Real square = hinged.slope * factor.slope;
+  const Real linear = rising ? one_way + other_way : -(one_way + other_way);
+  const Real gap = one_way - other_way;
+  const Real radical = sqrt(gap * gap + square * level * 4.0);
+  // The larger root, in the form in which nothing cancels. The guards send it far off if a flat line is not
+  // above 0.
+  const Mask is_positive(linear);
+  const Real half_root =
+      splice(is_positive, level - hinged.base * factor.base, (radical - linear) * 0.25 + 1e-150) /
+      splice(is_positive, linear + radical, square + 1e-200);
+  return Truth{{rising ? Stretch{.low = half_root * 2.0} : Stretch{.high = half_root * -2.0}}};
+}
+
+// One piece that is everywhere and one that is not, as in an option less its cap.
+std::optional<Conditioner::Truth> Conditioner::where_positive(const Piece& first, const Piece& second) {
+  const Piece& whole = first.where.is_whole() ? first : second;
+  const Piece& part = first.where.is_whole() ? second : first;
+  if (!whole.where.is_whole()) return std::nullopt;
+  const std::optional<Truth> on = where_positive(add({whole}, {{.terms = part.terms}}));
+  const std::optional<Truth> off = where_positive(Piecewise{whole});
+  if (!on || !off) return std::nullopt;
+  const auto region = [](const Truth& truth) {
+    return truth.inverted ? complement(truth.region) : truth.region;
+  };
+  Region both = intersect(region(*on), {part.where});
+  for (const Stretch& stretch : intersect(region(*off), complement({part.where}))) both.push_back(stretch);
+  return Truth{both};
+}
+
 // By Descartes' rule of signs, a sum of exponentials whose positive terms all grow faster than its negative
 // ones, or all more slowly, changes sign once.
 std::optional<Conditioner::Truth> Conditioner::where_positive(const Piecewise& function) {
+  if (function.size() == 2) return where_positive(function[0], function[1]);
   if (function.size() != 1 || !function[0].where.is_whole()) return std::nullopt;
   std::array<std::vector<Exponential>, 2> sides;  // Negative terms, then positive.
   std::array<Real, 2> last_exponents;

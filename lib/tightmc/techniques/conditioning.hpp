@@ -17,12 +17,18 @@ namespace tightmc {
 /// pathwise derivatives.
 class Conditioner {
  public:
-  /// `normal` is a node of the graph being recorded.
-  explicit Conditioner(Real normal);
+  /// `normal` is a node of the graph being recorded. With `may_approximate`, the logarithm of a sum, such as
+  /// a spot less a dividend, is replaced by its tangent at z = 0.
+  Conditioner(Real normal, bool may_approximate);
 
   /// Nothing if the value is not of such a form. Where its slopes vary by path, their order may be known only
   /// on a typical one. With `on_trust` that will do, and a path that differs gives NaN.
   std::optional<Real> mean(Real value, bool on_trust);
+
+  /// Whether what mean() took was an approximation to the value.
+  [[nodiscard]] bool is_approximate(Real value) const {
+    return !value.fixed() && approximate_[value.node()] != 0;
+  }
 
   /// The form of a value that mean() has taken.
   Piecewise pieces(Real value);
@@ -41,12 +47,17 @@ class Conditioner {
     Region region;
     bool inverted = false;
   };
-  using Form = std::variant<Unread, Free, Unsupported, Linear, Piecewise, Truth>;
+  // max(line, 0), times `factor` if there is one.
+  struct Hinge {
+    Linear line;
+    std::optional<Linear> factor;
+  };
+  using Form = std::variant<Unread, Free, Unsupported, Linear, Hinge, Piecewise, Truth>;
 
   void read(Ref output);
   Form rewrite(Ref ref);
   Form rewrite_linear(Op op, Ref a, Ref b, Ref ref);
-  Form rewrite_piecewise(Op op, Ref a, Ref b);
+  Form rewrite_piecewise(Op op, Ref a, Ref b, Ref ref);
   Form rewrite_choice(std::optional<Truth> truth, std::optional<Piecewise> if_true,
                       std::optional<Piecewise> if_false);
 
@@ -59,12 +70,16 @@ class Conditioner {
   std::optional<Truth> above(Ref a, Ref b);
   std::optional<Truth> where_positive(const Linear& line);
   std::optional<Truth> where_positive(const Piecewise& function);
+  std::optional<Truth> where_positive(const Piece& first, const Piece& second);
+  std::optional<Truth> where_above(const Linear& hinged, const Linear& factor, Real level);
   void require_not_negative(Real value);
 
   Graph* graph_;
   OnePath typical_;
   Bounds bounds_;
+  bool may_approximate_;
   std::vector<Form> forms_;
+  std::vector<char> approximate_;
   std::vector<int> readers_;   // How many nodes have yet to read each form. The last may take it.
   std::optional<Real> worst_;  // The least of all that must not be negative for the rewriting to hold.
 };

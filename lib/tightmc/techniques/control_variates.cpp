@@ -20,13 +20,16 @@ constexpr double kLeastShareLeft = 1e-7;
 // The controls on offer, each as its weighted distance from its known mean, in the plan's unit.
 class Candidates {
  public:
-  Candidates(const Pilot& pilot, const Plan& plan, bool allow_slow) : pilot_(&pilot), unit_(plan.unit) {
+  Candidates(const Pilot& pilot, const Plan& plan, const Screening& screening)
+      : pilot_(&pilot), unit_(plan.unit) {
     const auto is_long = [](const Component& component) { return dot(component.shift, component.shift) > 1; };
     const bool is_shifted = std::any_of(plan.mixture.begin(), plan.mixture.end(), is_long);
     const bool may_jump = plan.conditioning || pilot.roughness() == Roughness::jumps;
     columns_.push_back(centred(pilot.values(), pilot.mean(pilot.values())));
     for (const Control& control : pilot.controls()) {
-      if (control.identical || (control.work > 0 && !allow_slow)) continue;
+      if (control.identical || (control.work > 0 && !screening.allow_slow) ||
+          (control.is_spare && !screening.allow_spare))
+        continue;
       // A jump that the value lacks would leave rare, large residuals, and hide from pathwise derivatives.
       if (!may_jump && pilot.roughness(control) == Roughness::jumps) continue;
       const Exact mean = control.mean ? control.mean() : Exact{};
@@ -128,7 +131,7 @@ class Candidates {
 }  // namespace
 
 void fit_controls(const Pilot& pilot, const Screening& screening, Plan& plan) {
-  Candidates candidates(pilot, plan, screening.allow_slow);
+  Candidates candidates(pilot, plan, screening);
   const Parsimony parsimony{screening.least_gain, std::pow(screening.enough / plan.unit, 2), kLeastShareLeft};
   Regression fit = candidates.regress(parsimony);
   while (candidates.exclude_if_rarely_wrong(fit, screening.allow_exact)) fit = candidates.regress(parsimony);
@@ -136,7 +139,7 @@ void fit_controls(const Pilot& pilot, const Screening& screening, Plan& plan) {
 }
 
 void fix_controls(const Pilot& pilot, std::span<const double> coefficients, Plan& plan) {
-  const Candidates candidates(pilot, plan, true);
+  const Candidates candidates(pilot, plan, {.allow_slow = true});
   Regression fit = candidates.regress({});
   if (coefficients.size() != fit.coefficients.size()) {
     throw InputError(

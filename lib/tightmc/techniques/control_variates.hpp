@@ -11,6 +11,7 @@ struct Screening {
   double enough = 0;      ///< A standard deviation for one path at which no further control is wanted.
   bool allow_exact = true;
   bool allow_slow = true;  ///< Whether to try controls whose means take work to find.
+  bool allow_spare = false;
 };
 
 /// Sets the plan's corrections and its report on each control, by regression on a pilot. A control is also

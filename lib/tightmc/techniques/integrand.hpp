@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -18,6 +19,7 @@ struct Control {
   std::function<Exact()> mean;  ///< Called only if the control is tried.
   bool identical = false;  ///< Whether it equals the value on every path, so that its mean is the answer.
   double work = 0;         ///< Of finding the mean, in additions on one path, if that is slow.
+  bool is_spare = false;   ///< Whether it is for `auto` alone to try.
 };
 
 /// What one path gives.
@@ -27,6 +29,8 @@ struct Sample {
   /// The likelihood ratio of the path, if the function draws from a proposal of its own. It weights the
   /// controls too.
   Real weight = 1.0;
+  /// Another value with the same mean, for conditioning to take in place of one that it cannot.
+  std::optional<Real> sharp;
 };
 
 /// A function of standard normals, whose mean is wanted.

@@ -21,27 +21,38 @@ bool uses_own_controls(const Plan& plan) {
                      [](const Correction& one) { return !one.name.starts_with(kExpansion); });
 }
 
-// Integrates the first coordinate out of the value and of each control that allows it. Gives the value's
-// form.
-Piecewise condition(Sample& sample, std::span<const Real> coordinates, const Plan& plan) {
-  Conditioner conditioner(coordinates[0]);
-  const std::optional<Real> value = conditioner.mean(sample.value, true);
-  if (!value || !sample.weight.fixed()) throw NotConditionable();
-  for (Control& control : sample.controls) {
-    const std::optional<Real> mean = conditioner.mean(control.value, false);
-    control.value = mean.value_or(0.0);
-    if (!mean) control.mean = nullptr;
-  }
-  Piecewise form = conditioner.pieces(sample.value);
-  if (plan.expansion) {
-    for (Control& control : expansion_controls(form, coordinates.subspan(1)))
-      sample.controls.push_back(std::move(control));
-  }
-  sample.value = *value;
-  return form;
+}  // namespace
+
+std::pair<Real, Real> Line::draw_leading(const Piecewise& form, const Plan& plan) {
+  const Real shift = heart(form);
+  const Real z = inverse_normal(graph.draw(plan.basis->size() - 1)) + shift;
+  return {z, exp((shift * 0.5 - z) * shift)};
 }
 
-}  // namespace
+// Integrates the first coordinate out of the value and of each control that allows it. Gives the value's
+// form.
+Piecewise Line::condition(Sample& sample, std::span<const Real> shifted, const Plan& plan) {
+  Conditioner conditioner(shifted[0], plan.approximates);
+  const Real taken = sample.sharp.value_or(sample.value);
+  const std::optional<Real> mean = conditioner.mean(taken, true);
+  if (!mean || !sample.weight.fixed()) throw NotConditionable();
+  for (Control& control : sample.controls) {
+    const std::optional<Real> own = conditioner.mean(control.value, false);
+    control.value = own.value_or(0.0);
+    if (!own) control.mean = nullptr;
+  }
+  Piecewise form = conditioner.pieces(taken);
+  if (plan.expansion) {
+    for (Control& control : expansion_controls(form, shifted.subspan(1)))
+      sample.controls.push_back(std::move(control));
+  }
+  sample.value = *mean;
+  if (conditioner.is_approximate(taken)) {
+    const auto [z, ratio] = draw_leading(form, plan);
+    sample.value += (substitute(taken, shifted[0], z) - value_at(form, z)) * ratio;
+  }
+  return form;
+}
 
 Line::Line(const Integrand& integrand, const Plan& plan, bool want_controls) {
   const Graph::Recorder recorder(graph);
@@ -65,12 +76,13 @@ Line::Line(const Integrand& integrand, const Plan& plan, bool want_controls) {
     Sample sample =
         integrand.sample(plan.basis->normals(reflected), want_controls || uses_own_controls(plan));
     const Real ratio = weigh(weights.ratio, sample.weight);
+    const Real plain = sample.value;
     Piecewise form = plan.conditioning ? condition(sample, shifted, plan) : Piecewise();
     if (twin == 0) {
       coordinates.assign(shifted.begin(), shifted.end());
       if (plan.conditioning) coordinates[0] = 0.0;
       responsibilities = weights.responsibilities;
-      first_ = {sample.value, weigh(ratio, spread), std::move(form)};
+      first_ = {plain, weigh(ratio, spread), shifted[0], std::move(form)};
     }
     const auto take = [&](Real& total, Real part) { total = twin == 0 ? part : (total + part) * 0.5; };
     take(value, weigh(sample.value, ratio));
@@ -81,16 +93,14 @@ Line::Line(const Integrand& integrand, const Plan& plan, bool want_controls) {
   }
 }
 
-// Under conditioning the first coordinate is drawn after all, near where it matters on this path.
 Real Line::plain_square(const Plan& plan) {
   const Graph::Recorder recorder(graph);
   Real plain = first_.value;
   Real ratio = first_.weight;
   if (plan.conditioning) {
-    const Real shift = heart(first_.form);
-    const Real z = inverse_normal(graph.draw(coordinates.size() - 1)) + shift;
-    plain = value_at(first_.form, z);
-    ratio = weigh(exp((shift * 0.5 - z) * shift), ratio);
+    const auto [z, own_ratio] = draw_leading(first_.form, plan);
+    plain = substitute(plain, first_.leading, z);
+    ratio = weigh(own_ratio, ratio);
   }
   const Real deviation = (plain - plan.typical) / plan.unit;
   return weigh(deviation, ratio) * deviation;

@@ -54,10 +54,16 @@ struct Line {
 
  private:
   struct Twin {
-    Real value;
+    Real value;  // Before conditioning.
     Real weight;
-    Piecewise form;  // Before conditioning.
+    Real leading;    // The coordinate that is integrated out.
+    Piecewise form;  // Of the value in it.
   };
+
+  // The first coordinate drawn after all, near where it matters on this path, and that draw's weight.
+  std::pair<Real, Real> draw_leading(const Piecewise& form, const Plan& plan);
+  Piecewise condition(Sample& sample, std::span<const Real> shifted, const Plan& plan);
+
   Twin first_;
 };
 

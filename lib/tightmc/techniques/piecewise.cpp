@@ -124,6 +124,17 @@ Real value_at(const Piecewise& function, Real z) {
   return total;
 }
 
+std::pair<Real, Real> log_tangent(const Piecewise& function) {
+  Piecewise slopes = function;
+  Piecewise sizes = function;
+  for (std::size_t piece = 0; piece < function.size(); ++piece) {
+    for (Term& term : slopes[piece].terms) term.factor *= term.growth ? term.growth->slope : 0.0;
+    for (Term& term : sizes[piece].terms) term.factor = term.growth ? abs(term.factor) : 0.0;
+  }
+  const Real value = max(value_at(function, 0.0), 1e-300);
+  return {log(value), value_at(slopes, 0.0) / max(value, value_at(sizes, 0.0) * 0.5)};
+}
+
 Real heart(const Piecewise& function) {
   std::optional<Real> nearest;
   for (const auto& [where, terms] : function) {

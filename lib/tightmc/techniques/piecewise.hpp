@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "tightmc/graph/graph.hpp"
@@ -54,6 +55,10 @@ Real mean_over_normal(const Piecewise& function);
 
 /// The function's value at z.
 Real value_at(const Piecewise& function, Real z);
+
+/// The value and the slope of the function's logarithm at z = 0. Where its terms nearly cancel, the slope is
+/// held to twice theirs.
+std::pair<Real, Real> log_tangent(const Piecewise& function);
 
 /// A z near which the function's square has much of its mean.
 Real heart(const Piecewise& function);

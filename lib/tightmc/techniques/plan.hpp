@@ -69,6 +69,7 @@ struct Plan {
   Reflection reflection;
   std::shared_ptr<const Basis> basis;
   bool conditioning = false;  ///< Whether the first coordinate is integrated out.
+  bool approximates = false;  ///< Whether that may be done to an approximation, whose error is then sampled.
   bool expansion = false;     ///< Whether the controls include the conditioned value's own expansion.
   std::vector<Correction> corrections;
   std::vector<ControlReport> controls;

@@ -28,6 +28,7 @@ constexpr double kFarOut = 15;
 constexpr double kCommonShare = 0.03;  // Of a pilot's paths: enough to judge a value by without a shift.
 
 constexpr std::size_t kPayingPathsToStartFrom = 2;
+constexpr int kMostRefits = 3;
 
 class Planner {
  public:
@@ -54,14 +55,14 @@ class Planner {
     if (needs_terrain() && trials_.can_afford(1)) terrain_ = survey.explore(sampling_->key, *budget_);
     if (terrain_.out_of_reach) return settled(plain_, Plan::Answer::negligible);
 
-    Trial best = wants(Technique::conditioning) ? conditioned() : unconditioned();
+    Trial best = first_trial();
     if (best.plan.answer == Plan::Answer::exact) return settled(std::move(best.plan), Plan::Answer::exact);
     if (terrain_.distance > kFarOut && best.pilot && wants(Technique::importance) &&
         std::abs(best.mean) < 1e-6 * kNegligible * integrand_->scale) {
       return settled(plain_, Plan::Answer::negligible);
     }
     if (is_automatic()) {
-      best = improved(best);
+      best = improved(std::move(best));
     } else if (lists(Technique::control_variates)) {
       best = with_best_fitted_controls(best);
     }
@@ -159,12 +160,26 @@ class Planner {
                                                   : Trial{std::move(plan)};
   }
 
+  Trial first_trial() {
+    if (!wants(Technique::conditioning)) return unconditioned();
+    std::optional<Trial> trial = conditioned(!is_automatic());
+    if (trial && (sampling_->allow_exact || !(trial->plan.answer == Plan::Answer::exact || trial->is_flat())))
+      return *trial;
+    may_approximate_ = !trial;
+    Trial other = unconditioned();
+    if (trial || is_automatic()) return other;
+    throw InputError(
+        "method.techniques has conditioning, but this payoff has no closed-form mean along any one "
+        "direction; leave it out");
+  }
+
   // Along the first direction that allows it.
-  Trial conditioned() {
+  std::optional<Trial> conditioned(bool approximates) {
     for (const Reflection& reflection :
          conditioning_directions(*plain_.basis, terrain_, sampling_->direction)) {
       Plan plan = plain_;
       plan.conditioning = true;
+      plan.approximates = approximates && plan.basis->size() > 1;
       plan.expansion = is_automatic() && plan.basis->size() <= kCheapExpansion;
       // Behind one condition on linear drivers, the direction itself leads to the region, and leaves nothing
       // to shift.
@@ -175,20 +190,14 @@ class Planner {
         const bool only_normal = plan.basis->size() == 1;
         if (only_normal || !trials_.can_afford(1)) static_cast<void>(Line(*integrand_, plan));
         if (only_normal) plan.answer = Plan::Answer::exact;
-        Trial trial = only_normal ? Trial{std::move(plan)} : piloted(std::move(plan));
-        return sampling_->allow_exact || !(only_normal || trial.is_flat()) ? trial : unconditioned();
+        return only_normal ? Trial{std::move(plan)} : piloted(std::move(plan));
       } catch (const NotConditionable&) {
         continue;
       } catch (const NonFiniteError&) {
-        continue;  // The slopes were out of order on some path. A fault in the integrand itself shows again
-                   // below.
+        continue;  // The slopes were out of order on some path. A fault in the integrand itself shows again.
       }
     }
-    Trial trial = unconditioned();
-    if (is_automatic()) return trial;
-    throw InputError(
-        "method.techniques has conditioning, but this payoff has no closed-form mean along any one "
-        "direction; leave it out");
+    return std::nullopt;
   }
 
   Trial unconditioned() {
@@ -233,7 +242,7 @@ class Planner {
       fit_controls(
           *with.pilot,
           {is_automatic() ? 0.08 : 0.02, is_automatic() ? sampling_->goal.half_width(without.mean) / 4 : 0,
-           sampling_->allow_exact, allow_slow},
+           sampling_->allow_exact, allow_slow, is_automatic()},
           with.plan);
       with.assess();
     }
@@ -247,7 +256,7 @@ class Planner {
   }
 
   // Tries further stages one at a time, for as long as the run foreseen is much longer than a trial.
-  Trial improved(const Trial& bare) {
+  Trial improved(Trial bare) {
     if (bare.pilot && sampling_->coefficients.index() == 0) {
       Trial quick = bare.pilot->controls().empty() ? bare : controlled(bare);
       if (trials_.paths_needed(quick) < kPathsWorthATrial) return quick;
@@ -255,17 +264,28 @@ class Planner {
     Trial best = with_best_fitted_controls(bare);
     const auto worthwhile = [&] { return trials_.paths_needed(best) > 8 * kPathsWorthATrial; };
     const auto consider = [&](const Trial& other, double margin = 1) {
-      if (Trial rival = with_controls(other); rival.beats(best, margin)) best = std::move(rival);
+      Trial rival = with_controls(other);
+      if (!rival.beats(best, margin)) return false;
+      best = std::move(rival);
+      bare = other;
+      return true;
     };
-    if (Plan shifted = bare.plan; worthwhile() && refit(*best.pilot, shifted) > 0.05) consider({shifted});
+    // Sobol points gain more with length on a conditioned value, which a pilot cannot see.
+    constexpr double kConditioningsLead = 1.4;
+    const bool was_conditioned = bare.plan.conditioning;
+    if (may_approximate_ && worthwhile()) {
+      if (const std::optional<Trial> rival = conditioned(true)) consider(*rival);
+    }
+    for (int round = 0; round < kMostRefits && worthwhile(); ++round) {
+      Plan shifted = bare.plan;
+      if (refit(*best.pilot, shifted) < 0.05 || !consider({shifted})) break;
+    }
     if (Plan unshifted = bare.plan; worthwhile() && is_common(*best.pilot, unshifted)) {
       unshifted.mixture.clear();
       consider({unshifted});
     }
-    // Sobol points gain more with length on a conditioned value, which a pilot cannot see.
-    if (worthwhile() && bare.plan.conditioning && !sampling_->wants_derivatives &&
-        has_lost_control(*best.pilot))
-      consider(unconditioned(), 1.4);
+    if (worthwhile() && was_conditioned && !sampling_->wants_derivatives && has_lost_control(*best.pilot))
+      consider(unconditioned(), kConditioningsLead);
     return best;
   }
 
@@ -311,6 +331,7 @@ class Planner {
   TrialRunner trials_;
   Plan plain_;  // With no stage that a pilot fits.
   Terrain terrain_;
+  bool may_approximate_ = false;  // Whether conditioning has failed without that.
 };
 
 }  // namespace
