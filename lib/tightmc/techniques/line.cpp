@@ -25,7 +25,7 @@ bool uses_own_controls(const Plan& plan) {
 
 std::pair<Real, Real> Line::draw_leading(const Piecewise& form, const Plan& plan) {
   const Real shift = heart(form);
-  const Real z = inverse_normal(graph.draw(plan.basis->size() - 1)) + shift;
+  const Real z = inverse_normal(graph.draw(plan.approximates ? 1 : plan.basis->size() - 1)) + shift;
   return {z, exp((shift * 0.5 - z) * shift)};
 }
 
@@ -62,8 +62,9 @@ Line::Line(const Integrand& integrand, const Plan& plan, bool want_controls) {
   first_uniform = graph.draw(0);
   Real leading = plan.cells.empty() ? first_uniform : allocate(plan.cells, first_uniform, spread);
   const Mixture mixture(plan.mixture, leading);
+  // An approximation's error depends most on the first coordinate, which then gets an early dimension.
   for (std::size_t i = first; i < size; ++i)
-    normals[i] = inverse_normal(i == first ? leading : graph.draw(i - first));
+    normals[i] = inverse_normal(i == first ? leading : graph.draw(plan.approximates ? i : i - first));
   if (!plan.widths.empty()) spread = weigh(widen(plan.widths, normals), spread);
 
   for (int twin = 0; twin < (plan.antithetic ? 2 : 1); ++twin) {
@@ -82,7 +83,7 @@ Line::Line(const Integrand& integrand, const Plan& plan, bool want_controls) {
       coordinates.assign(shifted.begin(), shifted.end());
       if (plan.conditioning) coordinates[0] = 0.0;
       responsibilities = weights.responsibilities;
-      first_ = {plain, weigh(ratio, spread), shifted[0], std::move(form)};
+      first_ = {plain, weigh(ratio, spread), plan.conditioning ? shifted[0] : 0.0, std::move(form)};
     }
     const auto take = [&](Real& total, Real part) { total = twin == 0 ? part : (total + part) * 0.5; };
     take(value, weigh(sample.value, ratio));

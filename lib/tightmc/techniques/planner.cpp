@@ -162,7 +162,8 @@ class Planner {
 
   Trial first_trial() {
     if (!wants(Technique::conditioning)) return unconditioned();
-    std::optional<Trial> trial = conditioned(!is_automatic());
+    std::optional<Trial> trial = conditioned(false);
+    if (!trial && !is_automatic()) trial = conditioned(true);
     if (trial && (sampling_->allow_exact || !(trial->plan.answer == Plan::Answer::exact || trial->is_flat())))
       return *trial;
     may_approximate_ = !trial;

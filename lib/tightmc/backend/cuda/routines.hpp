@@ -23,6 +23,38 @@ struct Task {
   std::uint64_t rows;  ///< Of sums that `fold` leaves for the host to add.
 };
 
+// These follow graph/rectified.cpp, on its table.
+inline constexpr std::string_view kRectifiedRoutines = R"cuda(
+// A row's cubics, with z times the second added to the first, and where the dispersion lies in that row.
+struct RectifiedPiece {
+  __device__ __forceinline__ RectifiedPiece(double dispersion, double z) {
+    const long long shift = 52 - kPieceBits, first = (long long)(kFirstOctave + 1023) << 52;
+    const long long last = ((long long)kRows << shift) - 1, past = __double_as_longlong(dispersion) - first;
+    const long long inside = !(dispersion > 0) || past < 0 ? 0 : past > last ? last : past;
+    row = (int)(inside >> shift);
+    offset = __longlong_as_double((inside & ((1LL << shift) - 1)) | 0x3ff0000000000000LL) - (1 + 0.5 / (1 << kPieceBits));
+    for (int power = 0; power < 4; ++power) cubic[power] = fma(kRectifiedRows[row][4 + power], z, kRectifiedRows[row][power]);
+  }
+  int row;
+  double offset, cubic[4];
+};
+
+ROUTINE double rectified(double mean, double variance, double z) {
+  const double inverse = 1 / mean, size = variance * inverse;
+  const RectifiedPiece at(size * inverse, z);
+  const double line = fma(fma(fma(at.cubic[3], at.offset, at.cubic[2]), at.offset, at.cubic[1]), at.offset, at.cubic[0]);
+  const double root = line < 0 ? 0 : line;
+  return size * root * (root + kRectifiedOffset);
+}
+
+ROUTINE double rectified_slope(double dispersion, double z) {
+  const RectifiedPiece at(dispersion, z);
+  if (at.row == 0 || at.row == kRows - 1) return 0;
+  const double per_octave = __longlong_as_double((long long)(1023 - kFirstOctave - (at.row >> kPieceBits)) << 52);
+  return fma(fma(3 * at.cubic[3], at.offset, 2 * at.cubic[2]), at.offset, at.cubic[1]) * per_octave;
+}
+)cuda";
+
 inline constexpr std::string_view kRoutines = R"cuda(
 struct Task {
   u64 inputs, steps, lists, directions, scrambles, sums, slots, folded;

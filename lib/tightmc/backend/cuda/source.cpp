@@ -1,10 +1,12 @@
 #include "tightmc/backend/cuda/source.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "tightmc/backend/cuda/routines.hpp"
 #include "tightmc/backend/job.hpp"
 #include "tightmc/graph/operations.hpp"
+#include "tightmc/graph/rectified.hpp"
 
 namespace tightmc::cuda {
 namespace {
@@ -14,6 +16,7 @@ constexpr int kBlocksAMultiprocessor = 6;
 
 std::string_view pattern(Op op) {
   if (op == Op::draw) return "draw(path, {0})";
+  if (op == Op::normal_draw) return "normcdfinv(draw(path, {0}))";
   if (op == Op::lookup) return "lookup({0}, &{1}, {2})";
   if (op == Op::root) return "root(Operands{{lists + {0}, inputs, slots}}, {1}, {2})";
   return define(op).cuda;
@@ -29,10 +32,25 @@ OperandNames names_in_table(Op op) {
   return names;
 }
 
+// The table is long, so only the kernels that read it get it.
+std::string rectified_routines() {
+  const OctaveTable& table = rectified_table();
+  std::string rows;
+  for (const OctaveTable::Row& row : table.rows)
+    rows += fmt::format("{{{}}},\n", fmt::join(row.begin(), row.end(), ","));
+  return fmt::format(R"(constexpr int kPieceBits = {}, kFirstOctave = {}, kRows = {};
+constexpr double kRectifiedOffset = {};
+__device__ const double kRectifiedRows[kRows][{}] = {{{}}};
+{})",
+                     OctaveTable::kPieceBits, table.first_octave, table.rows.size(), kRectifiedOffset,
+                     OctaveTable::kCoefficients, rows, kRectifiedRoutines);
+}
+
 }  // namespace
 
 std::string with_routines(const std::string& path_body, bool inlined) {
-  return fmt::format(R"(#define ROUTINE __device__ {}
+  return fmt::format(
+      R"(#define ROUTINE __device__ {}
 namespace tightmc {{
 typedef unsigned long long u64;
 typedef unsigned u32;
@@ -40,14 +58,14 @@ constexpr u32 kReplicates = {}, kSobolBits = {}, kScrambler0 = {}U, kScrambler1 
 constexpr u64 kGoldenGamma = {}ULL, kMixer0 = {}ULL, kMixer1 = {}ULL;
 constexpr double kRootGuard = {}, kRootLastStep = {}, kFarthestNormal = {};
 constexpr int kRootMostSteps = {}, kBlockThreads = {}, kBlocksAMultiprocessor = {};
-{} {{
+{}{} {{
 {}}}
 }}
 )",
-                     inlined ? "__forceinline__" : "__noinline__", kReplicates, kSobolBits, kScramblers[0],
-                     kScramblers[1], kScramblers[2], kGoldenGamma, kMixers[0], kMixers[1], kRootGuard,
-                     kRootLastStep, kFarthestNormal, kRootMostSteps, Driver::kBlockThreads,
-                     kBlocksAMultiprocessor, kRoutines, path_body);
+      inlined ? "__forceinline__" : "__noinline__", kReplicates, kSobolBits, kScramblers[0], kScramblers[1],
+      kScramblers[2], kGoldenGamma, kMixers[0], kMixers[1], kRootGuard, kRootLastStep, kFarthestNormal,
+      kRootMostSteps, Driver::kBlockThreads, kBlocksAMultiprocessor,
+      path_body.find("rectified") == std::string::npos ? "" : rectified_routines(), kRoutines, path_body);
 }
 
 std::string expression(Op op, const OperandNames& names) {
