@@ -9,6 +9,7 @@
 #include "checks.hpp"
 #include "tightmc/backend/backend.hpp"
 #include "tightmc/graph/operations.hpp"
+#include "tightmc/graph/rectified.hpp"
 #include "tightmc/random/point_sets.hpp"
 
 namespace tightmc {
@@ -90,6 +91,7 @@ TEST_P(Kernels, arithmetic_and_choices_match_with_any_operands_fixed_and_pass_na
       [](X x) { return x[0] * x[1] + x[2] * x[3]; },
       [](X x) { return x[0] * x[1] * x[2]; },
       [](X x) { return exp(x[0] + x[1]); },
+      [](X x) { return sqrt(x[0]) * x[1] + x[2]; },
       [](X x) {
         return lookup(std::array{3.0, 1.0, 4.0}, x[0] * 2);
       }};
@@ -145,6 +147,24 @@ TEST_P(Kernels, a_root_matches_from_the_centre_to_out_of_reach) {
   for (unsigned fixed = 0; fixed < 7; ++fixed)
     expect_scalar_values(
         root, rows, [](const auto&, double) { return 1e-9; }, fixed);
+}
+
+TEST_P(Kernels, a_rectified_draw_matches_to_past_both_ends_of_its_table) {
+  std::vector<std::vector<double>> rows{{2, 3, 0.5}, {kNan, 1, 1}, {1, kNan, 1}, {1, 1, kNan}};
+  for (int power = -90; power <= 70; ++power) rows.push_back({2, std::pow(1.43, power), power % 7 * 1.1});
+  const auto draw = [](const std::vector<Real>& x) { return rectified(x[0], x[1], x[2]); };
+  for (unsigned fixed = 0; fixed < 7; ++fixed)
+    expect_scalar_values(
+        draw, rows, [](const auto& row, double value) { return 1e-13 * (value + row[1]); }, fixed);
+}
+
+TEST_P(Kernels, a_normal_drawn_in_one_step_is_the_quantile_of_its_uniform) {
+  const auto outputs = paths_of(job_of([](Graph& graph) {
+                                  return std::vector{graph.draw(3), inverse_normal(graph.draw(3))};
+                                }),
+                                64);
+  for (std::size_t path = 0; path < outputs[0].size(); ++path)
+    ASSERT_NEAR(outputs[1][path], inverse_normal(outputs[0][path]).value(), 1e-12);
 }
 
 TEST_P(Kernels, pseudo_random_uniforms_are_the_top_bits_of_split_mix) {

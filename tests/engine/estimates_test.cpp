@@ -143,6 +143,25 @@ TEST(Intervals, a_payoff_that_no_path_saw_is_never_zero_with_no_error) {
   }
 }
 
+TEST(Intervals, a_grid_that_the_budget_cannot_refine_keeps_the_paths_it_has_run) {
+  const Heston hard{.v0 = 0.04, .kappa = 0.5, .theta = 0.04, .sigma = 1, .rho = -0.9};
+  for (const std::uint64_t paths : {1 << 12, 1 << 13, 1 << 14, 1 << 15}) {
+    const Result found = price(Lookback{.strike = 100.0, .expiry = 10.0, .monitoring = Continuous{}}, hard,
+                               {.relative_tolerance = 2e-3, .paths = paths, .techniques = {{sobol}}});
+    EXPECT_LT(found.std_error, 2 * found.price / std::sqrt(static_cast<double>(paths))) << paths;
+  }
+}
+
+TEST(Intervals, a_knock_in_that_can_only_start_out_of_the_money_is_certainly_worthless) {
+  for (const Product& product :
+       std::vector<Product>{Barrier{Right::call, 100, 1.0, {BarrierKind::down_in, 90, 0, 1}},
+                            Barrier{Right::put, 110, 1.0, {BarrierKind::up_in, 110, 0, 1}}}) {
+    const Result found = price(product, kHeston);
+    EXPECT_EQ(found.status, Status::ok);
+    EXPECT_EQ(found.confidence_interval.high, 0);
+  }
+}
+
 TEST(Intervals, a_price_of_1e_minus_15_has_a_small_relative_error) {
   const Result found = price(European{.strike = 540, .expiry = 1.0}, kGbm, {.allow_exact = false});
   EXPECT_TRUE(agrees(found, kDiscount * black_formula(Right::call, 100 / kDiscount, 540, 0.2)));

@@ -6,6 +6,7 @@
 #include "checks.hpp"
 #include "tightmc/graph/adjoint.hpp"
 #include "tightmc/graph/analysis.hpp"
+#include "tightmc/graph/rectified.hpp"
 
 namespace tightmc {
 namespace {
@@ -83,6 +84,46 @@ TEST(Real, a_crossing_solves_its_equation) {
   EXPECT_NEAR(2 * std::exp(0.3 * z) + std::exp(1.5 * z), 50 * std::exp(-0.1 * z), 1e-9);
   EXPECT_EQ(crossing(std::array{Exponential{1.0, 0.2}}, std::array{Exponential{0.0, 0.0}}).value(),
             -kFarthestNormal);
+}
+
+// By the midpoint rule, on steps so short that the kink at 0 costs under 1e-7.
+TEST(Rectified, has_the_mean_and_variance_asked_for_over_its_whole_range) {
+  constexpr double kStep = 0x1p-11;
+  for (double dispersion = 1e-10; dispersion < 2e8; dispersion *= 23) {
+    double mean = 0;
+    double variance = 0;
+    for (int step = 0; step < 20 / kStep; ++step) {
+      const double z = (step + 0.5) * kStep - 9;
+      const double value = rectified(3.0, 9 * dispersion, z).value();
+      mean += value * phi(z) * kStep;
+      variance += (value - 3) * (value - 3) * phi(z) * kStep;
+    }
+    EXPECT_NEAR(mean / 3, 1, 5e-7) << dispersion;
+    EXPECT_NEAR(variance / 9 / dispersion, 1, 1e-4) << dispersion;
+  }
+}
+
+TEST(Rectified, its_derivatives_match_central_differences) {
+  const Formula formula = [](Real x, Real y) { return rectified(x, y * x + 0.01, y * 3 - x); };
+  const auto by_x = sample(formula, [](Real value, Real x, Real) { return slope(value, x); });
+  const auto by_y = sample(formula, [](Real value, Real, Real y) { return slope(value, y); });
+  constexpr double kStep = 1e-3;  // Long against the steps between the table's pieces.
+  for (std::size_t path = 0; path < by_x[0].size(); ++path) {
+    const auto at = [&](double dx, double dy) {
+      return formula(by_x[0][path] + dx, by_x[1][path] + dy).value();
+    };
+    if (at(0, 0) < 0.01) continue;
+    EXPECT_NEAR(by_x[2][path], (at(kStep, 0) - at(-kStep, 0)) / (2 * kStep), 1e-3);
+    EXPECT_NEAR(by_y[2][path], (at(0, kStep) - at(0, -kStep)) / (2 * kStep), 1e-3);
+  }
+}
+
+TEST(Analysis, a_substitution_gives_the_formula_at_the_new_value) {
+  for (const Formula formula : kFormulas) {
+    const auto at = sample(formula, [](Real value, Real x, Real y) { return substitute(value, x, y * 0.5); });
+    for (std::size_t path = 0; path < at[0].size(); ++path)
+      EXPECT_NEAR(at[2][path], formula(at[1][path] * 0.5, at[1][path]).value(), 1e-11);
+  }
 }
 
 TEST(Graph, calculations_that_differ_in_their_numbers_have_one_shape) {

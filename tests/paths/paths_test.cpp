@@ -1,5 +1,5 @@
 #include "checks.hpp"
-#include "tightmc/paths/quadratic_exponential.hpp"
+#include "tightmc/paths/variance_scheme.hpp"
 
 namespace tightmc {
 namespace {
@@ -16,13 +16,14 @@ struct Stretch {
   double years;
 };
 
-// Feller's condition holds in the first and fails in the rest, which reach the exponential branch.
-const std::vector<Stretch> kStretches{{{0.04, 2, 0.06, 0.3, -0.5}, 0.25}, {{0.04, 0.5, 0.04, 1, -0.9}, 0.25},
+// The first two take the displaced square. The rest take the rectified one, on long steps and on short.
+const std::vector<Stretch> kStretches{{{0.04, 2, 0.06, 0.3, -0.5}, 0.25}, {{0.5, 0, 0, 0.1, 0.9}, 1},
+                                      {{0.04, 0.5, 0.04, 1, -0.9}, 0.02}, {{0.04, 0.5, 0.04, 1, -0.9}, 0.25},
                                       {{0.001, 0.5, 0.04, 1, -0.9}, 1},   {{0, 1.5, 0.04, 0.5, 0.7}, 0.02},
                                       {{0.09, 0, 0.04, 0.8, 0.5}, 0.1},   {{0.2, 50, 0.04, 3, -1}, 0.25}};
 
 // The moments are those of the square-root process: Cox, Ingersoll and Ross (1985).
-TEST(QuadraticExponential, two_steps_have_the_exact_mean_and_variance_and_keep_the_spot_a_martingale) {
+TEST(VarianceScheme, two_steps_have_the_exact_mean_and_variance_and_keep_the_spot_a_martingale) {
   for (const Stretch& step : kStretches) {
     const auto [v0, kappa, theta, sigma, rho] = step.model;
     SCOPED_TRACE(testing::Message() << "v0 " << v0 << ", kappa " << kappa);
@@ -31,11 +32,12 @@ TEST(QuadraticExponential, two_steps_have_the_exact_mean_and_variance_and_keep_t
     const double mean = theta + (v0 - theta) * decay;
     const auto means = means_of(
         [&](Graph& graph) {
-          const VarianceRun next = QuadraticExponential(step.model, step.years / 2)
-                                       .advance(step.model.v0, std::vector{inverse_normal(graph.draw(0)),
-                                                                           inverse_normal(graph.draw(1))});
+          const auto normal = [&](std::size_t dimension) { return inverse_normal(graph.draw(dimension)); };
+          const VarianceRun next =
+              VarianceScheme(step.model, step.years / 2, {step.years, step.model.v0})
+                  .advance({step.model.v0, 0.0, 0.0, 0}, std::vector{normal(0), normal(1)}, normal(2));
           return std::vector{next.variance, (next.variance - mean) * (next.variance - mean),
-                             exp(next.correlated), next.integrated,
+                             exp(next.log_ratio + next.drift), next.integrated,
                              min(min(next.variance, next.integrated), 0.0)};
         },
         1 << 14);
@@ -52,6 +54,16 @@ TEST(Heston, the_forward_holds_on_long_steps_when_feller_fails) {
   const Result found = price(European{.strike = 0, .expiry = 10.0}, hard,
                              {.paths = 1 << 17, .techniques = kPlain, .steps_per_year = 1});
   EXPECT_TRUE(agrees({found.price, found.std_error}, 100));
+}
+
+// At sigma^2 = 4 kappa theta.
+TEST(Heston, the_price_does_not_jump_where_the_scheme_changes) {
+  for (const double sigma : {0.3999, 0.4, 0.4001}) {
+    const Heston model{.v0 = 0.04, .kappa = 1, .theta = 0.04, .sigma = sigma, .rho = -0.7};
+    const European call{.strike = 100, .expiry = 2.0};
+    const Method simulated{.paths = 1 << 14, .techniques = {{Technique::sobol, Technique::conditioning}}};
+    EXPECT_TRUE(agrees(price(call, model, simulated), price(call, model).price)) << sigma;
+  }
 }
 
 TEST(Heston, with_no_vol_of_vol_it_is_black_scholes_on_the_mean_variance) {

@@ -1,0 +1,70 @@
+// Conditioning on payoffs that need more than a root of exponentials.
+#include "checks.hpp"
+
+namespace tightmc {
+namespace {
+
+const Method kConditioned{.paths = 1 << 14, .techniques = {{Technique::sobol, Technique::conditioning}}};
+const Method kUnconditioned{.paths = 1 << 17, .seed = 2, .techniques = {{Technique::sobol}}};
+
+// Conditioning must give the same mean, and be at least `factor` times as good for each path.
+void expect_same_but_tighter(Request request, double factor) {
+  request.method = kConditioned;
+  const Result conditioned = price(request);
+  request.method = kUnconditioned;
+  const Result other = price(request);
+  EXPECT_TRUE(agrees(combine(estimate_of(conditioned), -1, estimate_of(other)), 0));
+  EXPECT_LT(conditioned.std_error * std::sqrt(factor / 8), other.std_error);
+}
+
+// With no correlation and no carry the smile is symmetric, so puts hedge the barrier exactly: Carr, Ellis and
+// Gupta (1998).
+TEST(Conditioning, a_continuous_heston_barrier_has_the_value_of_its_static_hedge) {
+  Heston model = kHeston;
+  model.rho = 0;
+  const auto value = [&](const Product& product, const Method& method) {
+    return price({.market = {.spot = 100.0}, .model = model, .product = product, .method = method});
+  };
+  const double hedge = value(European{Right::put, 90.0 * 90 / 105, 1.0}, {}).price * 105 / 90;
+  const double call = value(European{Right::call, 105, 1.0}, {}).price;
+  EXPECT_TRUE(
+      agrees(value(Barrier{Right::call, 105, 1.0, {BarrierKind::down_in, 90, 0, Continuous{}}}, kConditioned),
+             hedge));
+  EXPECT_TRUE(agrees(
+      value(Barrier{Right::call, 105, 1.0, {BarrierKind::down_out, 90, 0, Continuous{}}}, kConditioned),
+      call - hedge));
+}
+
+TEST(Conditioning, drawn_touches_agree_with_their_chances_under_a_skew) {
+  for (const Product& product :
+       std::vector<Product>{Barrier{Right::call, 100, 1.0, {BarrierKind::up_out, 125, 0, Continuous{}}},
+                            Barrier{Right::put, 100, 1.0, {BarrierKind::down_out, 80, 0, Continuous{}}},
+                            DoubleBarrier{Right::call, 95, 1.0, {Knock::out, 80, 120, Continuous{}}}}) {
+    expect_same_but_tighter({.market = kMarket, .model = kHeston, .product = product}, 1.5);
+  }
+}
+
+TEST(Conditioning, cash_dividends_leave_the_mean_alone_even_when_they_can_ruin_the_spot) {
+  for (const double amount : {3.0, 35.0}) {
+    Market market = kMarket;
+    market.dividends = {{0.3, amount}, {0.7, amount}};
+    const double left = 100 - 2 * amount;
+    for (const Product& product : std::vector<Product>{
+             Barrier{Right::put, left, 1.0, {BarrierKind::down_out, left * 0.7, 0, 12}},
+             Digital{Right::call, left, 1.0},
+             Asian{.right = Right::put, .strike = 100 - amount, .expiry = 1.0, .fixings = 12}}) {
+      SCOPED_TRACE(testing::Message() << "dividends of " << amount << ", product " << product.index());
+      expect_same_but_tighter({.market = market, .model = Gbm{.volatility = 0.4}, .product = product},
+                              amount < 10 ? 2 : 0.2);
+    }
+  }
+}
+
+TEST(Conditioning, a_capped_call_is_a_spread_of_calls) {
+  const auto capped = [](const Path& path) { return min(max(path.spot(1) - 100, 0.0), 15.0); };
+  const auto call = [](double strike) { return black_formula(Right::call, 100 / kDiscount, strike, 0.2); };
+  EXPECT_TRUE(agrees(price(paying(capped), kGbm, kConditioned), call(100) - call(115)));
+}
+
+}  // namespace
+}  // namespace tightmc
