@@ -106,14 +106,17 @@ py::object run_book(py::handle book, const py::object& workers, const std::strin
   const auto layout = book.attr("as_columns").cast<bool>() ? std::optional(layout_of(name)) : std::nullopt;
   std::vector<Json> records;
   std::vector<FlatRecord> rows;
-  run(items.size() > 1 && engine.threads().count() > 1 ? Run::Where::aside : Run::Where::here, [&] {
-    const TradeReader reader(settings);
-    const Sink sink = [&](const Json& record) {
-      if (layout) return rows.push_back(flatten(record, *layout));
-      records.push_back(record);
-    };
-    if (!items.empty()) command(requests, {engine, reader, sink, run.progress()});
-  });
+  run(items.size() > 1 && (engine.threads().count() > 1 || engine.device() == Device::cuda)
+          ? Run::Where::aside
+          : Run::Where::here,
+      [&] {
+        const TradeReader reader(settings);
+        const Sink sink = [&](const Json& record) {
+          if (layout) return rows.push_back(flatten(record, *layout));
+          records.push_back(record);
+        };
+        if (!items.empty()) command(requests, {engine, reader, sink, run.progress()});
+      });
   return layout ? columns_to_python(rows, *layout) : to_python(std::move(records));
 }
 

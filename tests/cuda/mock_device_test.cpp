@@ -8,6 +8,8 @@
 #include "cuda/mock_device.hpp"
 #include "tightmc/backend/cuda/gpu.hpp"
 #include "tightmc/backend/interpreter.hpp"
+#include "tightmc/graph/adjoint.hpp"
+#include "tightmc/graph/rectified.hpp"
 #include "tightmc/random/point_sets.hpp"
 #include "tightmc/studies/gpu_check.hpp"
 
@@ -54,6 +56,7 @@ TEST_F(MockDevice, every_operation_agrees_with_the_cpu_in_both_kernels) {
   const Job job = job_of([](Graph& graph) {
     const Real u = graph.draw(0);
     const Real z = inverse_normal(graph.draw(1));
+    const Real drawn = rectified(u, 0.3, z);
     const std::array table{3.0, 1.0, 4.0, 1.5};
     const std::array rising{Exponential{u, 0.3}, Exponential{0.5, u + 0.1}};
     const std::array falling{Exponential{exp(z), 0.0}};
@@ -67,6 +70,12 @@ TEST_F(MockDevice, every_operation_agrees_with_the_cpu_in_both_kernels) {
                              sqrt(u),
                              log(u),
                              normal_cdf(z),
+                             inverse_normal(graph.draw(2)),
+                             sqrt(u) * z + 1,
+                             drawn,
+                             gradient(drawn.node(), std::array{u.node()})[0],
+                             rectified(u, 1e-14, z),
+                             rectified(u, 1e12, z * 4),
                              select(u > 0.5 && !(z >= u), u, 2.0),
                              splice(u < 0.2 || z > 1.0, z, u),
                              lookup(table, u * 6 - 1),
@@ -100,6 +109,8 @@ TEST_F(MockDevice, no_operation_loses_a_path_that_is_not_a_number) {
                        lookup(table, bad),
                        crossing(rising, falling),
                        inverse_normal(u * 0 + 1),
+                       rectified(bad, u, u),
+                       rectified(u, u, bad),
                        normal_cdf(bad)};
   });
   for (const Replicates& sums : Gpu(kTableDriven).sum(job, {0, 1})) EXPECT_TRUE(std::isnan(sums[0]));

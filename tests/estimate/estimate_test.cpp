@@ -13,9 +13,11 @@ using Row = std::vector<double>;
 Row square_and_control(double u) { return {u * u, u - 0.5}; }
 
 CrossSums sums_of(const Row& sample, Row (*observe)(double) = square_and_control) {
-  CrossSums sums(observe(0).size());
-  for (const double u : sample) sums.add(observe(u));
-  return sums;
+  std::vector<Row> columns(observe(0).size());
+  for (const double u : sample) {
+    for (std::size_t i = 0; i < columns.size(); ++i) columns[i].push_back(observe(u)[i]);
+  }
+  return CrossSums(columns);
 }
 
 // Midpoints, on which a mean is right to the square of their spacing.

@@ -11,6 +11,8 @@ namespace {
 
 constexpr double kSetUpError = 1e-7;  // Relative, from differencing the set-up.
 
+constexpr double kFirstGreekWork = 1e9;  // About a tenth of a second.
+
 constexpr double kGreekBiasShare = 0.6;  // Of a tolerance: past it, steps or the grid are made finer.
 constexpr double kStepBiasFactor =
     0.4;  // A second-order difference's bias is a third of its gap to a double step's.
@@ -243,20 +245,26 @@ Ladder Greeks::ladder(const Attempt& attempt, std::uint64_t price_points) {
   return ladder;
 }
 
-// The default tolerance gets a first tenth of its work, and the rest only if that could nearly meet it.
+// A default tolerance gets a little work, and more only if the Greek matters and could then be had.
 Outcome Greeks::pursue(const Attempt& attempt, const Outcome& price) {
-  const bool is_set = attempt.wanted.goal.has_tolerance();
+  const Wanted& wanted = attempt.wanted;
+  const bool is_set = wanted.goal.has_tolerance();
   const auto measure_on = [&](std::uint64_t points) { return measure(attempt, price.measurement, points); };
   if (!is_set && (!sampling_->goal.has_tolerance() || !price.measurement.judgeable))
     return {measure_on(price.points), price.points};
-  const Goal goal = is_set ? attempt.wanted.goal : attempt.wanted.default_goal(price.measurement.value);
   const Ladder sizes = ladder(attempt, price.points);
-  budget_->allow(is_set ? kDefaultWorkCap : kDefaultGreekWork / 10);
+  budget_->allow(is_set ? kDefaultWorkCap : kFirstGreekWork);
+  const Goal goal = is_set ? wanted.goal : wanted.default_goal(price.measurement.value);
   const Outcome first = converge(measure_on, goal, sizes, *budget_, kGreekBiasShare);
-  const bool within_reach = first.measurement.half_width() < 8 * goal.half_width(first.measurement.value);
-  if (is_set || first.end != Outcome::End::out_of_budget || !within_reach) return first;
+  if (is_set || first.end != Outcome::End::out_of_budget) return first;
+  const Measurement& so_far = first.measurement;
+  const Goal enough = wanted.least_goal(price.measurement.value);
+  const double excess = so_far.half_width() / enough.half_width(so_far.value);
+  if (excess < 1 ||
+      std::pow(excess, 1.7) * static_cast<double>(first.points) * sizes.work_a_point > kDefaultGreekWork)
+    return first;
   budget_->allow(kDefaultGreekWork);
-  return converge(measure_on, goal, sizes.from(first.points), *budget_, kGreekBiasShare);
+  return converge(measure_on, enough, sizes.from(first.points), *budget_, kGreekBiasShare);
 }
 
 // Steps shrink for as long as their own bias is what stands in the way.
@@ -267,8 +275,15 @@ Outcome Greeks::settle(const Wanted& wanted, const Outcome& price, Findings& fin
     outcome = pursue({wanted, std::move(formula), std::move(longer)}, price);
     if (outcome.end != Outcome::End::biased || step_bias_ < outcome.measurement.sure_bias / 2) break;
   }
-  findings.grid_too_coarse =
-      findings.grid_too_coarse || (outcome.end == Outcome::End::biased && pricing().has_probe());
+  if (outcome.end == Outcome::End::biased && pricing().has_probe()) {
+    const Measurement& found = outcome.measurement;
+    const bool is_set = wanted.goal.has_tolerance();
+    const Goal goal = is_set ? wanted.goal : wanted.least_goal(price.measurement.value);
+    const double excess = found.bias / (kGreekBiasShare * goal.half_width(found.value));
+    if (is_set || (found.half_width() > goal.half_width(found.value) &&
+                   budget_->work() * excess < kDefaultGreekWork / 4))
+      findings.excess_bias = std::max({findings.excess_bias, 2 * excess, 2.0});
+  }
   findings.met = findings.met && (!wanted.goal.has_tolerance() || outcome.end == Outcome::End::met);
   return outcome;
 }

@@ -31,8 +31,8 @@ class Greeks {
 
   struct Findings {
     std::map<Greek, std::vector<Sensitivity>> greeks;
-    bool met = true;               ///< Every tolerance that the request set on a Greek.
-    bool grid_too_coarse = false;  ///< For some Greek's tolerance, set or default.
+    bool met = true;         ///< Every tolerance that the request set on a Greek.
+    double excess_bias = 0;  ///< If not 0, by what the grid's bias should be divided for some Greek's sake.
   };
 
   /// From the price's own points on, as far as each Greek needs.

@@ -70,6 +70,7 @@ Scenarios PricingEngine::scenarios(const Request& request, const std::vector<Shi
     refuse("quantity", *request.quantity, "use a finite number");
   Sampling sampling = checked_sampling(method, request.id, "method.");
   sampling.wants_derivatives = asks_for_greeks(request);
+  sampling.stresses_first_step = asks_for(Greek::theta, request);
   Problem problem(request);
 
   Scenarios scenarios;

@@ -8,10 +8,6 @@
 namespace tightmc {
 namespace {
 
-constexpr double kDefaultGreekTolerance = 0.025;
-constexpr double kNearZero =
-    2e-4;  // A Greek need not be known better than this share of the price, over its inputs' scales.
-
 // The first-order Greeks that a Greek is made from.
 std::pair<Greek, std::optional<Greek>> ingredients(Greek greek) {
   if (greek == Greek::gamma) return {Greek::delta, Greek::delta};
@@ -25,13 +21,23 @@ std::optional<double> tolerance_on(Greek greek, const std::map<Greek, double>& t
   return found == tolerances.end() ? std::nullopt : std::optional(found->second);
 }
 
+bool names(const Request& request, Greek greek) {
+  return std::ranges::count(request.greeks, greek) > 0 || request.method.greek_tolerance.contains(greek) ||
+         request.method.greek_relative_tolerance.contains(greek);
+}
+
 }  // namespace
 
 double Wanted::size(double price) const {
   return std::abs(price) / (first->scale * (second != nullptr ? second->scale : 1));
 }
 
-Goal Wanted::default_goal(double price) const { return {kNearZero * size(price), kDefaultGreekTolerance}; }
+Goal Wanted::default_goal(double price) const { return {2e-4 * size(price), 0.025}; }
+
+// Over its inputs' scales, an error this small moves the price by no more than the price's default tolerance.
+Goal Wanted::least_goal(double price) const {
+  return {(second != nullptr ? 2e-3 : 1e-3) * size(price), 0.04};
+}
 
 bool asks_for_greeks(const Request& request) {
   const Method& method = request.method;
@@ -39,22 +45,20 @@ bool asks_for_greeks(const Request& request) {
          !method.greek_relative_tolerance.empty();
 }
 
+bool asks_for(Greek greek, const Request& request) {
+  return names(request, greek) || names(request, Greek::all);
+}
+
 std::vector<Wanted> wanted_greeks(const Request& request, const std::vector<Bump>& bumps) {
   const Method& method = request.method;
-  std::vector<Greek> asked = request.greeks;
   for (const auto* tolerances : {&method.greek_tolerance, &method.greek_relative_tolerance}) {
-    for (const auto& [greek, tolerance] : *tolerances) {
+    for (const auto& [greek, tolerance] : *tolerances)
       check_positive("method's tolerance on " + greek_name(greek), tolerance);
-      asked.push_back(greek);
-    }
   }
-  const auto is_asked = [&](Greek greek) {
-    return std::find(asked.begin(), asked.end(), greek) != asked.end();
-  };
   std::vector<Wanted> all;
   for (int index = 0; index < static_cast<int>(Greek::all); ++index) {
     const auto greek = static_cast<Greek>(index);
-    if (!is_asked(greek) && !is_asked(Greek::all)) continue;
+    if (!asks_for(greek, request)) continue;
     const auto [first, second] = ingredients(greek);
     const Goal goal{tolerance_on(greek, method.greek_tolerance),
                     tolerance_on(greek, method.greek_relative_tolerance)};
@@ -67,7 +71,7 @@ std::vector<Wanted> wanted_greeks(const Request& request, const std::vector<Bump
         if (other.label.greek == second && other.label.asset == bump.label.asset) wanted.second = &other;
       }
     }
-    if (all.size() == before && is_asked(greek)) {
+    if (all.size() == before && names(request, greek)) {
       throw InputError("greeks has " + greek_name(greek) + ", which this market and model have no input for");
     }
   }

@@ -9,7 +9,7 @@
 
 namespace tightmc {
 
-/// The work after which a Greek with no tolerance of its own is reported as it is.
+/// The most work that a Greek with no tolerance of its own may take.
 inline constexpr double kDefaultGreekWork = 5e10;
 
 /// One entry of a Greek that a request asks for.
@@ -21,10 +21,13 @@ struct Wanted {
 
   /// What it would be if moves of its inputs' scales changed the price by all of itself.
   [[nodiscard]] double size(double price) const;
+  /// What it aims for if the request sets none, and what it settles for if that takes long.
   [[nodiscard]] Goal default_goal(double price) const;
+  [[nodiscard]] Goal least_goal(double price) const;
 };
 
 bool asks_for_greeks(const Request& request);
+bool asks_for(Greek greek, const Request& request);
 
 /// They point into `bumps`. Throws InputError for a Greek that none of those gives.
 std::vector<Wanted> wanted_greeks(const Request& request, const std::vector<Bump>& bumps);

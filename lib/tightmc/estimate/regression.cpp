@@ -20,11 +20,14 @@ void sweep(Eigen::MatrixXd& table, Eigen::Index pivot) {
 
 }  // namespace
 
-void CrossSums::add(std::span<const double> observation) {
-  ++count;
+CrossSums::CrossSums(std::span<const std::vector<double>> columns) : CrossSums(columns.size()) {
+  const auto column = [&](std::size_t i) {
+    return Eigen::VectorXd::Map(columns[i].data(), std::ssize(columns[i]));
+  };
+  count = static_cast<double>(columns.front().size());
   for (std::size_t a = 0; a < variables(); ++a) {
-    sums[a] += observation[a];
-    for (std::size_t b = 0; b <= a; ++b) products[a * variables() + b] += observation[a] * observation[b];
+    sums[a] = column(a).sum();
+    for (std::size_t b = 0; b <= a; ++b) products[a * variables() + b] = column(a).dot(column(b));
   }
 }
 

@@ -12,7 +12,9 @@ namespace tightmc {
 struct CrossSums {
   explicit CrossSums(std::size_t variables) : sums(variables), products(variables * variables) {}
 
-  void add(std::span<const double> observation);
+  /// From a column of observations for each variable.
+  explicit CrossSums(std::span<const std::vector<double>> columns);
+
   /// Adds another sample, or with a `sign` of -1 takes one out.
   void merge(const CrossSums& other, double sign = 1);
 

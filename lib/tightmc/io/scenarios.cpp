@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 
+#include "tightmc/io/batches.hpp"
 #include "tightmc/io/commands.hpp"
 #include "tightmc/io/entry.hpp"
 #include "tightmc/io/json_values.hpp"
@@ -173,7 +174,7 @@ Tally run_scenarios(Book& book, const Invocation& invocation, const std::vector<
       totals.add(holding, scenarios);
     };
   };
-  Tally tally = book.run(invocation.engine.threads(), reprice, invocation.progress);
+  Tally tally = run_in_batches(book, invocation, reprice);
   if (total || tally.count > 1) totals.write(invocation.sink);
   return tally;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "tightmc/io/batches.hpp"
 #include "tightmc/io/commands.hpp"
 #include "tightmc/io/entry.hpp"
 #include "tightmc/io/field.hpp"
@@ -139,7 +140,7 @@ Tally validate_cases(Book& cases, const Invocation& invocation, double standard_
     });
     return [&invocation, record = judged ? std::move(record) : entry.failure()] { invocation.sink(record); };
   };
-  return cases.run(invocation.engine.threads(), validate, invocation.progress);
+  return run_in_batches(cases, invocation, validate);
 }
 
 Layout validation_layout() {

@@ -17,7 +17,7 @@ constexpr std::size_t kMostEarlyLooseNormals = 4;
 
 }  // namespace
 
-Basis::Basis(std::vector<Driver> drivers, Kind kind) {
+Basis::Basis(std::vector<Driver> drivers, Kind kind, bool first_apart) {
   std::vector<std::tuple<bool, std::size_t, bool, std::size_t>> order;
   for (Driver& driver : drivers) {
     if (driver.size == 0) continue;
@@ -25,7 +25,7 @@ Basis::Basis(std::vector<Driver> drivers, Kind kind) {
     for (std::size_t rank = 0; rank < driver.size; ++rank)
       order.emplace_back(late, rank, !driver.linear, motions_.size());
     Motion& motion = motions_.emplace_back(Motion{.driver = std::move(driver)});
-    if (kind != Kind::sequential) motion.splits = bridge(motion.driver.variances);
+    if (kind != Kind::sequential) motion.splits = bridge(motion.driver.variances, first_apart);
     if (kind == Kind::pca && !motion.splits.empty()) find_components(motion);
   }
   std::sort(order.begin(), order.end());
@@ -37,7 +37,7 @@ Basis::Basis(std::vector<Driver> drivers, Kind kind) {
 
 // Breadth first, so that coarse detail comes before fine. Each run is cut as near the middle of its variance
 // as it can be.
-std::vector<Basis::Split> Basis::bridge(std::span<const double> variances) {
+std::vector<Basis::Split> Basis::bridge(std::span<const double> variances, bool first_apart) {
   if (variances.size() < 2) return {};
   const double floor = 1e-12 * std::accumulate(variances.begin(), variances.end(), 0.0) + 1e-300;
   std::vector<double> accrued{0};
@@ -51,6 +51,7 @@ std::vector<Basis::Split> Basis::bridge(std::span<const double> variances) {
     auto cut = static_cast<std::size_t>(std::lower_bound(&accrued[begin + 1], &accrued[end - 1], half) -
                                         accrued.data());
     if (cut > begin + 1 && half - accrued[cut - 1] < accrued[cut] - half) --cut;
+    if (first_apart && run == 0) cut = 1;
     const double whole = accrued[end] - accrued[begin];
     splits.push_back({begin, cut, std::sqrt((accrued[cut] - accrued[begin]) / whole),
                       std::sqrt((accrued[end] - accrued[cut]) / whole)});

@@ -27,7 +27,8 @@ class Basis {
  public:
   enum class Kind { sequential, bridge, pca };
 
-  Basis(std::vector<Driver> drivers, Kind kind);
+  /// With `first_apart`, a bridge splits off its first step before it does anything else.
+  Basis(std::vector<Driver> drivers, Kind kind, bool first_apart = false);
 
   [[nodiscard]] std::size_t size() const { return is_linear_.size(); }
   /// Whether the coordinate belongs to a linear driver. The first does, if any does.
@@ -57,7 +58,7 @@ class Basis {
         rotation;  // From principal components to the bridge's leading normals, column by column.
   };
 
-  static std::vector<Split> bridge(std::span<const double> variances);
+  static std::vector<Split> bridge(std::span<const double> variances, bool first_apart);
   static void find_components(Motion& motion);
   static void fill(const Motion& motion, std::span<const Real> ranked, std::span<Real> steps);
 

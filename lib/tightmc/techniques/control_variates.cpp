@@ -40,16 +40,11 @@ class Candidates {
       if (excluded_.back().empty() && is_shifted && !is_tame(pilot.control(control)))
         excluded_.back() = "much of its mean lies where the shifted paths seldom go";
     }
+    sums_ = CrossSums(columns_);
   }
 
   [[nodiscard]] Regression regress(const Parsimony& parsimony) const {
-    CrossSums sums(columns_.size());
-    std::vector<double> row(columns_.size());
-    for (std::size_t path = 0; path < pilot_->paths(); ++path) {
-      for (std::size_t i = 0; i < row.size(); ++i) row[i] = columns_[i][path];
-      sums.add(row);
-    }
-    return tightmc::regress(sums, parsimony, excluded_);
+    return tightmc::regress(sums_, parsimony, excluded_);
   }
 
   // A control that matches the value on all but a few paths leaves an error that no short run can judge.
@@ -126,6 +121,7 @@ class Candidates {
   std::vector<Correction> offered_;
   std::vector<std::vector<double>> columns_;  // The value's, then each control's.
   std::vector<std::string_view> excluded_;
+  CrossSums sums_{1};
 };
 
 }  // namespace

@@ -30,8 +30,9 @@ void temper(std::vector<double>& weights) {
 }
 
 // Gives the squared distance moved. Each move is shrunk by its own noise, which would otherwise add up.
-double move_to_mean(const Pilot& pilot, std::vector<double> weights, std::size_t first,
-                    Component& component) {
+double move_to_mean(const Pilot& pilot, std::vector<double> weights, std::size_t index, Plan& plan) {
+  Component& component = plan.mixture[index];
+  const std::size_t first = plan.first_drawn();
   temper(weights);
   const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
   if (!(total > 0)) return 0;
@@ -42,6 +43,14 @@ double move_to_mean(const Pilot& pilot, std::vector<double> weights, std::size_t
     const double step = target - component.shift[i];
     component.shift[i] = i == first || target * target > 3 * noise ? target : 0;
     moved += std::max(0.0, step * step - 3 * noise);
+  }
+  // The fine detail keeps its shape, and only its size is fitted.
+  const std::span<double> rest = std::span(component.shift).subspan(pilot.coordinates());
+  if (const double square = dot(rest, rest); square > 0) {
+    const double share = dot(weights, pilot.rest(index)) / total / square;
+    const double kept = share > 0 && share * share * square > 3 * noise ? share : 0;
+    for (double& part : rest) part *= kept;
+    moved += std::max(0.0, (1 - kept) * (1 - kept) * square - 3 * noise);
   }
   return moved;
 }
@@ -103,7 +112,7 @@ double refit(const Pilot& pilot, Plan& plan) {
     for (std::size_t path = 0; several && path < sizes.size(); ++path)
       weights[path] *= pilot.responsibility(c)[path];
     const double share = std::accumulate(weights.begin(), weights.end(), 0.0) / total;
-    moved += share * move_to_mean(pilot, std::move(weights), plan.first_drawn(), plan.mixture[c]);
+    moved += share * move_to_mean(pilot, std::move(weights), c, plan);
     shares += plan.mixture[c].share = std::max(share, kLeastShare);
   }
   for (Component& component : plan.mixture) component.share /= shares;

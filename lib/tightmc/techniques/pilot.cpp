@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "tightmc/graph/analysis.hpp"
+#include "tightmc/random/point_sets.hpp"
 
 namespace tightmc {
 
@@ -18,9 +19,18 @@ Pilot::Pilot(const Integrand& integrand, const Plan& plan, std::uint64_t points,
   for (const Control& control : controls()) outputs.push_back(control.value);
   for (std::size_t i = 0; i < coordinates_; ++i) outputs.push_back(line_.coordinates[i]);
   outputs.insert(outputs.end(), line_.responsibilities.begin(), line_.responsibilities.end());
-  const Plan own_draws{.key = split_mix(plan.key, budget.paths()), .sobol_dimensions = plan.sobol_dimensions};
+  const Graph::Recorder recorder(line_.graph);
+  for (const Component& component : plan.mixture) {
+    Real along = 0.0;
+    for (std::size_t i = coordinates_; i < component.shift.size(); ++i) {
+      if (component.shift[i] != 0) along += line_.coordinates[i] * component.shift[i];
+    }
+    outputs.push_back(along);
+  }
+  const Job job{compile(line_.graph, outputs),
+                sobol_draws(split_mix(plan.key, budget.paths()), plan.sobol_dimensions)};
   budget.count_paths(points * plan.paths_a_point());
-  table_ = budget.evaluate(line_.job(own_draws, outputs), points);
+  table_ = budget.evaluate(job, points);
 }
 
 double Pilot::mean(Column column) const {

@@ -34,6 +34,10 @@ class Pilot {
   [[nodiscard]] Column responsibility(std::size_t component) const {
     return coordinate(coordinates_ + component);
   }
+  /// The coordinates that are not kept, times a component's shift of them.
+  [[nodiscard]] Column rest(std::size_t component) const {
+    return responsibility(line_.responsibilities.size() + component);
+  }
 
   [[nodiscard]] const std::vector<Control>& controls() const { return line_.controls; }
   [[nodiscard]] Roughness roughness() const { return line_.roughness(line_.value); }

@@ -31,6 +31,8 @@ struct Sampling {
   std::vector<double> direction;  ///< To lead with, in place of the planner's own.
   bool self_normalised = false;
   bool wants_derivatives = false;  ///< Then a plan without jumps is worth more than a faster one.
+  /// Whether some derivative rests on each motion's first step, as theta does. That step then comes early.
+  bool stresses_first_step = false;
 };
 
 /// One normal proposal of a mixture.

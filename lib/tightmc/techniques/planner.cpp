@@ -106,7 +106,8 @@ class Planner {
     Basis::Kind kind = construction == Construction::pca ? Basis::Kind::pca : Basis::Kind::bridge;
     if (construction == Construction::sequential || (construction == Construction::automatic && !bridges))
       kind = Basis::Kind::sequential;
-    Plan plan{.key = sampling_->key, .basis = std::make_shared<Basis>(integrand_->drivers, kind)};
+    Plan plan{.key = sampling_->key,
+              .basis = std::make_shared<Basis>(integrand_->drivers, kind, sampling_->stresses_first_step)};
     if (lists(Technique::stratified)) plan.sobol_dimensions = 1;
     if (wants(Technique::sobol)) plan.sobol_dimensions = plan.basis->size();
     plan.antithetic = lists(Technique::antithetic);
@@ -151,8 +152,9 @@ class Planner {
       unshifted.mixture.clear();
       Trial trial = trials_.run(std::move(unshifted), false);
       if (trial.pilot && trial.pilot->effective_share() > kCommonShare) return trial;
-      // Plain paths that pay are a better start than walkers, which may have gone the long way round.
-      if (trial.pilot && !plan.conditioning && trial.pilot->paying_paths() >= kPayingPathsToStartFrom)
+      // Plain paths that pay more are a better start than walkers, which may have gone the long way round.
+      if (trial.pilot && trial.pilot->paying_paths() >= kPayingPathsToStartFrom && !plan.mixture.empty() &&
+          (!plan.conditioning || std::abs(trial.mean) > 10 * std::abs(trials_.run(plan, false).mean)))
         plan.mixture.clear();
     }
     if (wants(Technique::importance)) return trials_.fit_shift(std::move(plan), is_automatic());

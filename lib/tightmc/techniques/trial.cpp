@@ -23,15 +23,19 @@ void Trial::assess() {
   for (const Correction& correction : plan.corrections)
     mean += correction.coefficient * correction.mean.value;
   deviation = pilot->deviation(residuals);
+  doubt = 1 / std::sqrt(std::max(1.0, shape_of(residuals).effective_count()));
   path_work = pilot->path_work(plan);
   double largest = 0;
   for (const double value : pilot->values()) largest = std::max(largest, std::abs(value));
   if (largest > 0) plan.unit = std::max(largest, kLeastUnit);
 }
 
+// A pilot that has missed where much of the value lies shows a low mean along with its low deviation.
 bool Trial::beats(const Trial& other, double margin) const {
-  return pilot && mean != 0 &&
-         margin * deviation * std::sqrt(path_work) < 0.85 * other.deviation * std::sqrt(other.path_work);
+  if (!pilot || mean == 0) return false;
+  const double missed = std::max(1.0, other.mean / mean);
+  return margin * missed * (1 + doubt) * deviation * std::sqrt(path_work) <
+         0.85 * other.deviation * std::sqrt(other.path_work);
 }
 
 bool Trial::is_flat() const {

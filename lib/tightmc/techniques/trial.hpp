@@ -13,6 +13,7 @@ struct Trial {
   std::shared_ptr<Pilot> pilot;  ///< Null if none was run.
   double mean = 0;
   double deviation = 0;  ///< Of one path, under the plan's design at the pilot's size.
+  double doubt = 0;      ///< The share by which that may be too low, since few paths carry the variance.
   double path_work = 0;
 
   /// Centres the plan on the pilot and measures it. The plan may differ from the pilot's in its corrections

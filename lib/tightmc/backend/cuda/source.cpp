@@ -40,7 +40,7 @@ std::string rectified_routines() {
     rows += fmt::format("{{{}}},\n", fmt::join(row.begin(), row.end(), ","));
   return fmt::format(R"(constexpr int kPieceBits = {}, kFirstOctave = {}, kRows = {};
 constexpr double kRectifiedOffset = {};
-__device__ const double kRectifiedRows[kRows][{}] = {{{}}};
+alignas(64) __device__ const double kRectifiedRows[kRows][{}] = {{{}}};
 {})",
                      OctaveTable::kPieceBits, table.first_octave, table.rows.size(), kRectifiedOffset,
                      OctaveTable::kCoefficients, rows, kRectifiedRoutines);
