@@ -220,8 +220,10 @@ Measurement Greeks::measure(const Attempt& attempt, const Measurement& price, st
   const auto on_arm = [&](Pricing::Arm arm, std::uint64_t some) {
     return evaluate(attempt.formula, some, arm);
   };
-  // Both grids' sweeps would cost more than the Greek's own, so they get a quarter of its points at most.
-  pricing().add_grid_bias(on_arm, std::max(std::min<std::uint64_t>(points, 16), points / 4), measurement);
+  // Both grids' sweeps would cost more than the Greek's own, so in the price's pass they get a quarter of it.
+  const std::uint64_t most =
+      points > price_points_ ? points : std::max(std::min<std::uint64_t>(points, 16), points / 4);
+  pricing().add_grid_bias(on_arm, most, measurement);
   measurement.bias += numerical_error(wanted, formula, measurement.value, size);
   if (!std::isfinite(measurement.value + measurement.half_width()))
     throw NonFiniteError("a Greek is not a finite number");
@@ -273,16 +275,16 @@ Outcome Greeks::settle(const Wanted& wanted, const Outcome& price, Findings& fin
   for (const double shrink : {1.0, 0.4, 0.15, 0.05}) {
     auto [formula, longer] = formulas(wanted, shrink);
     outcome = pursue({wanted, std::move(formula), std::move(longer)}, price);
-    if (outcome.end != Outcome::End::biased || step_bias_ < outcome.measurement.sure_bias / 2) break;
+    if (outcome.end != Outcome::End::biased || step_bias_ <= outcome.measurement.sure_bias / 2) break;
   }
   if (outcome.end == Outcome::End::biased && pricing().has_probe()) {
+    // A finer grid repeats all the work so far, several times over.
     const Measurement& found = outcome.measurement;
-    const bool is_set = wanted.goal.has_tolerance();
-    const Goal goal = is_set ? wanted.goal : wanted.least_goal(price.measurement.value);
-    const double excess = found.bias / (kGreekBiasShare * goal.half_width(found.value));
-    if (is_set || (found.half_width() > goal.half_width(found.value) &&
-                   budget_->work() * excess < kDefaultGreekWork / 4))
-      findings.excess_bias = std::max({findings.excess_bias, 2 * excess, 2.0});
+    const bool is_worth_it =
+        found.sure_bias > 0 &&
+        found.half_width() > wanted.least_goal(price.measurement.value).half_width(found.value) &&
+        10 * budget_->work() < kDefaultGreekWork;
+    findings.grid_too_coarse = findings.grid_too_coarse || wanted.goal.has_tolerance() || is_worth_it;
   }
   findings.met = findings.met && (!wanted.goal.has_tolerance() || outcome.end == Outcome::End::met);
   return outcome;
@@ -290,6 +292,7 @@ Outcome Greeks::settle(const Wanted& wanted, const Outcome& price, Findings& fin
 
 Greeks::Findings Greeks::find(const Outcome& price) {
   Findings findings;
+  price_points_ = price.points;
   for (const Wanted& wanted : wanted_) {
     const Estimate estimate = plan_->answer == Plan::Answer::negligible
                                   ? Estimate{}

@@ -31,8 +31,8 @@ class Greeks {
 
   struct Findings {
     std::map<Greek, std::vector<Sensitivity>> greeks;
-    bool met = true;         ///< Every tolerance that the request set on a Greek.
-    double excess_bias = 0;  ///< If not 0, by what the grid's bias should be divided for some Greek's sake.
+    bool met = true;               ///< Every tolerance that the request set on a Greek.
+    bool grid_too_coarse = false;  ///< For some Greek's tolerance, set or default.
   };
 
   /// From the price's own points on, as far as each Greek needs.
@@ -72,6 +72,7 @@ class Greeks {
   const Plan* plan_;
   const Sampling* sampling_;
   Budget* budget_;
+  std::uint64_t price_points_ = 0;
   double step_bias_ = 0;  // The steps' part of the last measurement's sure bias.
   std::vector<Bump> bumps_;
   std::vector<Wanted> wanted_;

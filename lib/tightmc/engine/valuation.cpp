@@ -85,8 +85,8 @@ bool Valuation::run_on_grid(GreekMethod method) {
   const std::uint64_t paths = budget_->paths();
 
   Greeks::Findings findings = greeks_->find(outcome_);
-  if (findings.excess_bias > 0 && refinements_for_greeks_++ < kMostRefinementsForGreeks &&
-      budget_->paths_left() > static_cast<double>(2 * paths) && problem_.refine(findings.excess_bias)) {
+  if (findings.grid_too_coarse && refinements_for_greeks_++ < kMostRefinementsForGreeks &&
+      budget_->paths_left() > static_cast<double>(2 * paths) && problem_.refine(8)) {
     budget_->allow(kDefaultWorkCap);
     return false;
   }

@@ -34,9 +34,9 @@ double Wanted::size(double price) const {
 
 Goal Wanted::default_goal(double price) const { return {2e-4 * size(price), 0.025}; }
 
-// Over its inputs' scales, an error this small moves the price by no more than the price's default tolerance.
+// Over its inputs' scales, an error this small moves the price by 0.3%.
 Goal Wanted::least_goal(double price) const {
-  return {(second != nullptr ? 2e-3 : 1e-3) * size(price), 0.04};
+  return {(second != nullptr ? 6e-3 : 3e-3) * size(price), 0.04};
 }
 
 bool asks_for_greeks(const Request& request) {

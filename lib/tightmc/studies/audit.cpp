@@ -6,7 +6,7 @@
 #include <boost/math/distributions/students_t.hpp>
 #include <cmath>
 
-#include "tightmc/techniques/pilot.hpp"
+#include "tightmc/estimate/measurement.hpp"
 
 namespace tightmc {
 namespace {

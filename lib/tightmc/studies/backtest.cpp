@@ -7,9 +7,9 @@
 #include <map>
 
 #include "tightmc/errors.hpp"
+#include "tightmc/estimate/measurement.hpp"
 #include "tightmc/studies/parallel.hpp"
 #include "tightmc/studies/sold_option.hpp"
-#include "tightmc/techniques/pilot.hpp"
 
 namespace tightmc {
 namespace {

@@ -119,7 +119,7 @@ Real value_at(const Piecewise& function, Real z) {
       sum += term.growth ? exp(term.growth->slope * z + term.growth->base) * term.factor : term.factor;
     }
     const Mask above = where.low ? z > *where.low : Mask(true);
-    total += select(above && (where.high ? z <= *where.high : Mask(true)), sum, 0.0);
+    total += splice(above && (where.high ? z <= *where.high : Mask(true)), sum, 0.0);
   }
   return total;
 }

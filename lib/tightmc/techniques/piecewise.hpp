@@ -53,7 +53,7 @@ Piecewise confine(const Piecewise& function, const Region& region);
 
 Real mean_over_normal(const Piecewise& function);
 
-/// The function's value at z.
+/// The function's value at z. Derivatives take it to be continuous.
 Real value_at(const Piecewise& function, Real z);
 
 /// The value and the slope of the function's logarithm at z = 0. Where its terms nearly cancel, the slope is

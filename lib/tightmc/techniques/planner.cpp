@@ -165,10 +165,10 @@ class Planner {
   Trial first_trial() {
     if (!wants(Technique::conditioning)) return unconditioned();
     std::optional<Trial> trial = conditioned(false);
-    if (!trial && !is_automatic()) trial = conditioned(true);
+    if (!trial && (!is_automatic() || sampling_->wants_derivatives)) trial = conditioned(true);
     if (trial && (sampling_->allow_exact || !(trial->plan.answer == Plan::Answer::exact || trial->is_flat())))
       return *trial;
-    may_approximate_ = !trial;
+    may_approximate_ = !trial && !sampling_->wants_derivatives;
     Trial other = unconditioned();
     if (trial || is_automatic()) return other;
     throw InputError(
@@ -298,11 +298,13 @@ class Planner {
                        [](const Control& control) { return !control.mean; });
   }
 
-  // Whether a shifted plan's value is common enough for a pilot to judge it fairly without the shift.
+  // Whether a shifted plan's value is common enough for a pilot to judge it fairly without the shift. A shift
+  // that leaves few paths with the value says little of that, and may have cost the plan its controls.
   static bool is_common(const Pilot& pilot, const Plan& plan) {
     const double mean = pilot.mean(pilot.values()) / plan.unit;
+    const double least_paying = pilot.effective_share() < kCommonShare ? 4 : 30;
     return !plan.mixture.empty() &&
-           pilot.plain_square(plan.unit) < static_cast<double>(pilot.paths()) / 30 * mean * mean;
+           pilot.plain_square(plan.unit) < static_cast<double>(pilot.paths()) / least_paying * mean * mean;
   }
 
   [[nodiscard]] Plan finished(Trial trial) const {
