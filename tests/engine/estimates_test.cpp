@@ -162,6 +162,16 @@ TEST(Intervals, a_knock_in_that_can_only_start_out_of_the_money_is_certainly_wor
   }
 }
 
+// The rebate is lost on about one path in 700, so many a first round sees only rounding noise.
+TEST(Intervals, rounding_noise_does_not_pass_for_an_error) {
+  Request request{
+      .market = {.spot = 100.0, .rate = 0.085, .dividends = {{0.02165, 0.1844}, {0.05773, 2.709}}},
+      .model = Heston{.v0 = 6.7e-4, .kappa = 0.7, .theta = 6.5e-4, .sigma = 1.76, .rho = -0.92},
+      .product = Barrier{Right::call, 103.3, 0.072, {BarrierKind::up_in, 101.9, 0.57, Continuous{}}}};
+  for (request.method.seed = 1; request.method.seed <= (is_light() ? 2 : 12); ++request.method.seed)
+    EXPECT_GT(price(request).confidence_interval.half_width(), 1e-5) << request.method.seed;
+}
+
 TEST(Intervals, a_price_of_1e_minus_15_has_a_small_relative_error) {
   const Result found = price(European{.strike = 540, .expiry = 1.0}, kGbm, {.allow_exact = false});
   EXPECT_TRUE(agrees(found, kDiscount * black_formula(Right::call, 100 / kDiscount, 540, 0.2)));

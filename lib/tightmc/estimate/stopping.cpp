@@ -29,6 +29,8 @@ double next_size(double points, double needed, const Ladder& ladder) {
 // Fitted so that skewed integrands keep their coverage: 1.9 at 256 paths, 1.4 at 1,024 and 1.07 at 16,384.
 double short_run_allowance(double points) { return 1 + 0.9 * std::pow(8 / std::max(points, 8.0), 0.6); }
 
+constexpr double kErrorsShare = 0.2;  // Of that allowance, which a standard error gets.
+
 std::optional<Outcome::End> verdict(const Measurement& now, const Goal& goal, double bias_share) {
   if (!now.judgeable) return std::nullopt;
   const double target = goal.half_width(now.value);
@@ -83,6 +85,7 @@ Outcome converge(const std::function<Measurement(std::uint64_t)>& measure, const
     if (goal.has_tolerance()) {
       const double own = now.judgeable ? now.margin * size : 0;
       now.margin = std::max(now.margin * short_run_allowance(size), least_margin_times_points / size);
+      now.std_error *= 1 + kErrorsShare * (short_run_allowance(size) - 1);
       least_margin_times_points = own;
       end = verdict(now, goal, bias_share);
       needed = points_needed(outcome, goal);

@@ -175,7 +175,8 @@ void Estimator::allow_for_unseen(const Shape& shape, double mean_size, Measureme
   if (flat && smooth_ && measurement.value != 0) return;
   if (plan_->is_regular())
     measurement.margin *= 1 + 3 / std::max(shape.effective_count(), kLeastJudgeableCount);
-  const bool few_carry_variance = shape.effective_count() < kLeastJudgeableCount;
+  // Rounding noise is spread over every path, and shows nothing.
+  const bool few_carry_variance = flat || shape.effective_count() < kLeastJudgeableCount;
   // A heavy tail is not a rare event: there, plenty of paths lie on each side of the mean.
   const double both_sides = mean_size - std::abs(shape.mean);
   const bool is_one_sided = shape.count * both_sides * both_sides <= kLeastCountOnBothSides * shape.second;
