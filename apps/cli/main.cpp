@@ -9,6 +9,10 @@
 #include "tightmc/spelling.hpp"
 #include "tightmc/studies/gpu_check.hpp"
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 namespace tightmc::cli {
 namespace {
 
@@ -211,6 +215,11 @@ Exit status: 0 if every request is ok, 1 if some are not, 2 if the call or a who
 
 int main(int count, char** arguments) {
   using namespace tightmc::cli;
+#ifdef __GLIBC__
+  // Each trade frees what the next one needs, so handing it back to the system only buys page faults.
+  mallopt(M_MMAP_THRESHOLD, 4 << 20);
+  mallopt(M_TRIM_THRESHOLD, 8 << 20);
+#endif
   // Reading must not flush the results from another thread.
   std::cin.tie(nullptr);
   std::cerr.tie(nullptr);

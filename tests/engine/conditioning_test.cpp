@@ -66,5 +66,27 @@ TEST(Conditioning, a_capped_call_is_a_spread_of_calls) {
   EXPECT_TRUE(agrees(price(paying(capped), kGbm, kConditioned), call(100) - call(115)));
 }
 
+TEST(Conditioning, a_tie_that_holds_on_a_whole_stretch_counts_for_at_least) {
+  const auto hit = [](const Path& path) {
+    return select(select(path.spot(1) > 100.0, 1.0, 0.0) >= 1.0, 1.0, 0.0);
+  };
+  EXPECT_TRUE(agrees(price(paying(hit)), big_phi(0.03 / 0.2)));
+  const auto hinged = [](const Path& path) {
+    return select(max(path.log_spot(1) - std::log(100), 0.0) * (path.log_spot(1) - 1) >= 0.0, 1.0, 0.0);
+  };
+  EXPECT_TRUE(agrees(price(paying(hinged)), 1));
+}
+
+TEST(Conditioning, auto_keeps_the_chance_of_a_touch_when_the_spot_is_beside_the_barrier) {
+  const Heston flat{.v0 = 0.04, .kappa = 1.5, .theta = 0.04, .sigma = 0, .rho = 0};
+  const Barrier close{Right::call, 100, 1.0, {BarrierKind::down_out, 99.999, 0, Continuous{}}};
+  const double exact = price(close).price;
+  for (const std::uint64_t seed : {1, 2, 3}) {
+    const Result found = price(close, flat, {.paths = 1 << 14, .seed = seed});
+    EXPECT_TRUE(agrees(found, exact)) << seed;
+    EXPECT_LT(found.std_error, exact / 20) << seed;
+  }
+}
+
 }  // namespace
 }  // namespace tightmc

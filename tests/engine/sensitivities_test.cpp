@@ -104,6 +104,22 @@ TEST(Greeks, bumping_agrees_with_the_adjoint_under_heston) {
   }
 }
 
+TEST(Greeks, those_by_what_feeds_the_variance_hold_when_nothing_does) {
+  const European put{Right::put, 100, 1.0};
+  const Method simulated{.paths = 1 << 15, .techniques = {{Technique::sobol, Technique::conditioning}}};
+  for (const auto& [member, greek] :
+       {std::pair(&Heston::kappa, Greek::d_kappa), std::pair(&Heston::theta, Greek::d_theta)}) {
+    Heston model = kHeston;
+    model.*member = 0;
+    const Result found = price(put, model, simulated, {greek});
+    const double at_zero = price(put, model).price;
+    model.*member = 1e-6;
+    const double expected = (price(put, model).price - at_zero) / 1e-6;
+    EXPECT_TRUE(agrees(found.greek(greek), expected));
+    EXPECT_LT(found.greek(greek).std_error, expected / 4);
+  }
+}
+
 TEST(Greeks, a_tolerance_on_one_is_met) {
   const Method method{.techniques = kPlain, .greek_relative_tolerance = {{Greek::vega, 0.005}}};
   Request request{

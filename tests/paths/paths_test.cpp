@@ -77,6 +77,13 @@ TEST(Heston, with_no_vol_of_vol_it_is_black_scholes_on_the_mean_variance) {
   }
 }
 
+TEST(Heston, a_correlation_of_one_with_next_to_no_reversion_is_priced) {
+  const Heston model{.v0 = 0.04, .kappa = 1e-9, .theta = 0.04, .sigma = 0.3, .rho = -1};
+  for (const double expiry : {0.1, 0.3, 1.0})
+    EXPECT_TRUE(agrees(
+        price(European{.strike = 0, .expiry = expiry}, model, {.paths = 4096, .techniques = kPlain}), 100));
+}
+
 TEST(Heston, the_log_spot_drifts_by_half_the_mean_variance) {
   const Heston model{.v0 = 0.09, .kappa = 1.5, .theta = 0.04, .sigma = 0.5, .rho = -0.7};
   EXPECT_TRUE(agrees(mean_under(kMarket, model, [](const Path& path) { return path.log_spot(1); }),

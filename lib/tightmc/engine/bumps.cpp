@@ -88,11 +88,12 @@ std::vector<Bump> bumps(const Problem& problem) {
 
   const std::vector<PathGenerator::Parameter> parameters = problem.model->parameters(horizon);
   for (std::size_t index = 0; index < parameters.size(); ++index) {
-    all.push_back(
-        {parameters[index].label, parameters[index].scale, 1, [index, horizon](Problem& moved, double by) {
-           moved.model = moved.model->parameters(horizon)[index].moved(by);
-           return moved.model != nullptr;
-         }});
+    all.push_back({parameters[index].label, parameters[index].scale, 1,
+                   [index, horizon](Problem& moved, double by) {
+                     moved.model = moved.model->parameters(horizon)[index].moved(by);
+                     return moved.model != nullptr;
+                   },
+                   parameters[index].is_pathwise});
   }
   return all;
 }

@@ -14,6 +14,7 @@ struct Bump {
   double scale = 1;  ///< A move that would change a price by a good part of itself.
   double reach = 1;  ///< The share of that scale over which the problem keeps its form.
   std::function<bool(Problem& problem, double by)> apply;  ///< False if that leaves the input's domain.
+  bool is_pathwise = true;                                 ///< Whether the adjoint may serve.
 
   [[nodiscard]] std::optional<Problem> moved(Problem problem, double by) const {
     return apply(problem, by) ? std::optional(std::move(problem)) : std::nullopt;

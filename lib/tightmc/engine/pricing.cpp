@@ -56,7 +56,8 @@ Measurement Pricing::measure(std::uint64_t points) {
 void Pricing::add_grid_bias(const std::function<Replicates(Arm, std::uint64_t)>& quantity,
                             std::uint64_t points, Measurement& measurement) const {
   if (!other_) return;
-  constexpr double kSharpEnough = 0.6;  // Of the standard error.
+  // Of the standard error. Noise here widens the interval, and costs less to remove than the estimate's own.
+  constexpr double kSharpEnough = 0.25;
   for (std::uint64_t size = first_probe_size(points);; size *= 2) {
     const Replicates differences = quantity(Arm::reference, size) - quantity(Arm::other, size);
     const Measurement found = tightmc::measure(differences, 0.95);

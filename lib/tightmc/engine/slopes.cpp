@@ -87,7 +87,8 @@ Slopes::Slopes(const Problem& problem, const Plan& plan, std::span<const Bump* c
   std::vector<Ref> sources;
   std::vector<std::vector<std::pair<int, double>>> rows(bumps.size());
   for (std::size_t index = 0; index < bumps.size(); ++index) {
-    const std::optional<Column> column = differentiate_set_up(problem, plan, *bumps[index], line);
+    const std::optional<Column> column =
+        bumps[index]->is_pathwise ? differentiate_set_up(problem, plan, *bumps[index], line) : std::nullopt;
     const Roughness rough = column ? roughness(graph, output, column->inputs) : Roughness::jumps;
     // What is certain has no jump, except at a point.
     const bool found = column && (rough != Roughness::jumps || plan.answer == Plan::Answer::certain);

@@ -139,111 +139,111 @@ double table_entry(Values x, Tag /*unused*/) {
   return x[1 + static_cast<std::size_t>(std::clamp(x[0], 0.0, static_cast<double>(x.size() - 2)))];
 }
 
-// Each entry is a name, a cost, the value, the range, the derivatives and the CUDA text.
+// Each entry is a cost, the value, the range, the derivatives and the CUDA text.
 // clang-format off
-constexpr Operation maximum(std::string_view name) {
-  return {name, 1, [](Values x, Tag) { return larger(x[0], x[1]); },
+constexpr Operation maximum() {
+  return {1, [](Values x, Tag) { return larger(x[0], x[1]); },
           [](Ranges r) { return Range{std::max(r[0].low, r[1].low), std::max(r[0].high, r[1].high)}; },
           [](const Reverse& at) { route(at, at.in[0] - at.in[1]); }, "({0} < {1} || {1} != {1} ? {1} : {0})"};
 }
 
-constexpr Operation minimum(std::string_view name) {
-  return {name, 1, [](Values x, Tag) { return smaller(x[0], x[1]); },
+constexpr Operation minimum() {
+  return {1, [](Values x, Tag) { return smaller(x[0], x[1]); },
           [](Ranges r) { return Range{std::min(r[0].low, r[1].low), std::min(r[0].high, r[1].high)}; },
           [](const Reverse& at) { route(at, at.in[1] - at.in[0]); }, "({1} < {0} || {1} != {1} ? {1} : {0})"};
 }
 
-constexpr Operation negation(std::string_view name) {
-  return {name, 1, [](Values x, Tag) { return -x[0]; },
+constexpr Operation negation() {
+  return {1, [](Values x, Tag) { return -x[0]; },
           [](Ranges r) { return negative(r[0]); },
           [](const Reverse& at) { pass(at, {-at.adjoint}); }, "-{0}"};
 }
 
-constexpr Operation choice(std::string_view name) {
-  return {name, 1, [](Values x, Tag) { return std::isnan(x[0]) ? x[0] : x[x[0] > 0 ? 1 : 2]; },
+constexpr Operation choice() {
+  return {1, [](Values x, Tag) { return std::isnan(x[0]) ? x[0] : x[x[0] > 0 ? 1 : 2]; },
           [](Ranges r) { return r[0].low > 0 || r[0].high <= 0 ? r[r[0].low > 0 ? 1 : 2] : hull(r[1], r[2]); },
           [](const Reverse& at) { route(at, at.in[0]); }, "({0} > 0 ? {1} : {0} == {0} ? {2} : {0})"};
 }
 
-constexpr Operation fused(std::string_view name, int cost, double (*value)(Values, Tag), std::string_view cuda) {
-  return {name, cost, value, nullptr, nullptr, cuda};
+constexpr Operation fused(int cost, double (*value)(Values, Tag), std::string_view cuda) {
+  return {cost, value, nullptr, nullptr, cuda};
 }
 
 // In the order of Op.
 constexpr std::array<Operation, static_cast<std::size_t>(Op::count)> kOperations{{
-    {"draw", 5, nullptr, [](Ranges) { return Range{0, 1}; }, nullptr, ""},
-    {"argument", 1, nullptr, [](Ranges) { return Range{-kUnbounded, kUnbounded}; }, nullptr, ""},
+    {/* draw */ 5, nullptr, [](Ranges) { return Range{0, 1}; }, nullptr, ""},
+    {/* argument */ 1, nullptr, [](Ranges) { return Range{-kUnbounded, kUnbounded}; }, nullptr, ""},
 
-    {"add", 1, [](Values x, Tag) { return x[0] + x[1]; },
+    {/* add */ 1, [](Values x, Tag) { return x[0] + x[1]; },
      [](Ranges r) { return sum(r[0], r[1]); },
      [](const Reverse& at) { pass(at, {at.adjoint, at.adjoint}); }, "{0} + {1}"},
 
-    {"subtract", 1, [](Values x, Tag) { return x[0] - x[1]; },
+    {/* subtract */ 1, [](Values x, Tag) { return x[0] - x[1]; },
      [](Ranges r) { return sum(r[0], negative(r[1])); },
      [](const Reverse& at) { pass(at, {at.adjoint, -at.adjoint}); }, "{0} - {1}"},
 
-    {"multiply", 1, [](Values x, Tag) { return x[0] * x[1]; },
+    {/* multiply */ 1, [](Values x, Tag) { return x[0] * x[1]; },
      [](Ranges r) { return product(r[0], r[1]); },
      [](const Reverse& at) { pass(at, {at.adjoint * at.in[1], at.adjoint * at.in[0]}); }, "{0} * {1}"},
 
-    {"divide", 3, [](Values x, Tag) { return x[0] / x[1]; }, ratio, reverse_ratio, "{0} / {1}"},
+    {/* divide */ 3, [](Values x, Tag) { return x[0] / x[1]; }, ratio, reverse_ratio, "{0} / {1}"},
 
-    {"quotient", 3, [](Values x, Tag) { return x[0] == 0 ? 0 : x[0] / x[1]; }, ratio, reverse_ratio,
+    {/* quotient */ 3, [](Values x, Tag) { return x[0] == 0 ? 0 : x[0] / x[1]; }, ratio, reverse_ratio,
      "({0} == 0 ? 0.0 : {0} / {1})"},
 
-    negation("negate"),
-    maximum("max"),
-    minimum("min"),
+    negation(/* negate */),
+    maximum(/* max */),
+    minimum(/* min */),
 
-    {"sqrt", 6, [](Values x, Tag) { return std::sqrt(x[0]); },
+    {/* sqrt */ 6, [](Values x, Tag) { return std::sqrt(x[0]); },
      [](Ranges r) { return Range{std::sqrt(std::max(r[0].low, 0.0)), std::sqrt(r[0].high)}; },
      [](const Reverse& at) { pass(at, {quotient(at.adjoint, at.result) * 0.5}); }, "sqrt({0})"},
 
-    {"exp", 6, [](Values x, Tag) { return std::exp(x[0]); },
+    {/* exp */ 6, [](Values x, Tag) { return std::exp(x[0]); },
      [](Ranges r) { return Range{std::exp(r[0].low), std::exp(r[0].high)}; },
      [](const Reverse& at) { pass(at, {at.adjoint * at.result}); }, "exp({0})"},
 
-    {"log", 9, [](Values x, Tag) { return std::log(x[0]); },
+    {/* log */ 9, [](Values x, Tag) { return std::log(x[0]); },
      [](Ranges r) { return Range{std::log(r[0].low), std::log(r[0].high)}; },
      [](const Reverse& at) { pass(at, {quotient(at.adjoint, at.in[0])}); }, "log({0})"},
 
-    {"normal_cdf", 16, [](Values x, Tag) { return cdf(x[0]); },
+    {/* normal_cdf */ 16, [](Values x, Tag) { return cdf(x[0]); },
      [](Ranges r) { return Range{cdf(r[0].low), cdf(r[0].high)}; },
      [](const Reverse& at) { pass(at, {at.adjoint * density(at.in[0])}); }, "normcdf({0})"},
 
-    {"inverse_normal", 9, [](Values x, Tag) { return quantile(x[0]); }, quantile_range,
+    {/* inverse_normal */ 9, [](Values x, Tag) { return quantile(x[0]); }, quantile_range,
      [](const Reverse& at) { pass(at, {quotient(at.adjoint, density(at.result))}); }, "normcdfinv({0})"},
 
-    {"rectified", 11, rectified_value, [](Ranges) { return Range{0, kInfinity}; }, reverse_rectified,
+    {/* rectified */ 11, rectified_value, [](Ranges) { return Range{0, kInfinity}; }, reverse_rectified,
      "rectified({0}, {1}, {2})"},
 
-    {"rectified_slope", 8, [](Values x, Tag) { return line_from(rectified_slope_table(), x[0], x[1]); },
+    {/* rectified_slope */ 8, [](Values x, Tag) { return line_from(rectified_slope_table(), x[0], x[1]); },
      [](Ranges) { return kAnything; }, nullptr, "rectified_slope({0}, {1})"},
 
-    {"compare", 1, [](Values x, Tag) { return (x[0] - x[1]) + x[2]; },
+    {/* compare */ 1, [](Values x, Tag) { return (x[0] - x[1]) + x[2]; },
      [](Ranges r) { return sum(sum(r[0], negative(r[1])), r[2]); },
      [](const Reverse& at) { pass(at, {at.adjoint, -at.adjoint}); }, "({0} - {1}) + {2}"},
 
-    minimum("both"),
-    maximum("either"),
-    negation("flip"),
-    choice("select"),
-    choice("splice"),
+    minimum(/* both */),
+    maximum(/* either */),
+    negation(/* flip */),
+    choice(/* select */),
+    choice(/* splice */),
 
-    {"lookup", 8, table_entry, [](Ranges r) { return std::accumulate(r.begin() + 1, r.end(), r[1], hull); }, nullptr, ""},
-    {"root", 7, solve_root, [](Ranges) { return Range{-kFarthestNormal, kFarthestNormal}; }, reverse_root, ""},
-    {"external", 200, nullptr, [](Ranges) { return kAnything; }, nullptr, ""},
+    {/* lookup */ 8, table_entry, [](Ranges r) { return std::accumulate(r.begin() + 1, r.end(), r[1], hull); }, nullptr, ""},
+    {/* root */ 7, solve_root, [](Ranges) { return Range{-kFarthestNormal, kFarthestNormal}; }, reverse_root, ""},
+    {/* external */ 200, nullptr, [](Ranges) { return kAnything; }, nullptr, ""},
 
-    fused("multiply_add", 1, [](Values x, Tag) { return std::fma(x[0], x[1], x[2]); }, "fma({0}, {1}, {2})"),
-    fused("multiply_subtract", 1, [](Values x, Tag) { return std::fma(x[0], x[1], -x[2]); }, "fma({0}, {1}, -{2})"),
-    fused("subtract_product", 1, [](Values x, Tag) { return std::fma(-x[0], x[1], x[2]); }, "fma(-{0}, {1}, {2})"),
-    fused("add_products", 1, [](Values x, Tag) { return std::fma(x[0], x[1], x[2] * x[3]); }, "fma({0}, {1}, {2} * {3})"),
-    fused("multiply_twice", 1, [](Values x, Tag) { return x[0] * x[1] * x[2]; }, "{0} * {1} * {2}"),
-    fused("exp_of_sum", 6, [](Values x, Tag) { return std::exp(x[0] + x[1]); }, "exp({0} + {1})"),
-    fused("normal_draw", 12, nullptr, ""),
-    fused("root_times_add", 6, [](Values x, Tag) { return std::fma(std::sqrt(x[0]), x[1], x[2]); }, "fma(sqrt({0}), {1}, {2})"),
-    fused("accumulate", 1, [](Values x, Tag) { return x[0]; }, "{0}"),
-    fused("accumulate_product", 1, [](Values x, Tag) { return x[0] * x[1]; }, "{0} * {1}"),
+    fused(/* multiply_add */ 1, [](Values x, Tag) { return std::fma(x[0], x[1], x[2]); }, "fma({0}, {1}, {2})"),
+    fused(/* multiply_subtract */ 1, [](Values x, Tag) { return std::fma(x[0], x[1], -x[2]); }, "fma({0}, {1}, -{2})"),
+    fused(/* subtract_product */ 1, [](Values x, Tag) { return std::fma(-x[0], x[1], x[2]); }, "fma(-{0}, {1}, {2})"),
+    fused(/* add_products */ 1, [](Values x, Tag) { return std::fma(x[0], x[1], x[2] * x[3]); }, "fma({0}, {1}, {2} * {3})"),
+    fused(/* multiply_twice */ 1, [](Values x, Tag) { return x[0] * x[1] * x[2]; }, "{0} * {1} * {2}"),
+    fused(/* exp_of_sum */ 6, [](Values x, Tag) { return std::exp(x[0] + x[1]); }, "exp({0} + {1})"),
+    fused(/* normal_draw */ 12, nullptr, ""),
+    fused(/* root_times_add */ 6, [](Values x, Tag) { return std::fma(std::sqrt(x[0]), x[1], x[2]); }, "fma(sqrt({0}), {1}, {2})"),
+    fused(/* accumulate */ 1, [](Values x, Tag) { return x[0]; }, "{0}"),
+    fused(/* accumulate_product */ 1, [](Values x, Tag) { return x[0] * x[1]; }, "{0} * {1}"),
 }};
 // clang-format on
 

@@ -28,13 +28,12 @@ struct Reverse {
 /// Everything about an operation but its SIMD kernel. Those that only the compiler makes have no range or
 /// reverse, and no derivative passes through a lookup or an external function.
 struct Operation {
-  std::string_view name;
   int cost;  ///< About the time of that many additions; for each operand of a root.
   double (*value)(std::span<const double> in, std::uint32_t tag);
   Range (*range)(std::span<const Range> in);
   void (*reverse)(const Reverse& at);
-  std::string_view
-      cuda;  ///< An expression in the operands {0}, {1}, ...; empty where the printer has a routine.
+  /// An expression in the operands {0}, {1}, ...; empty where the printer has a routine.
+  std::string_view cuda;
 };
 
 const Operation& define(Op op);

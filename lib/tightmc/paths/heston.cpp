@@ -122,21 +122,27 @@ class HestonGenerator final : public PathGenerator {
   [[nodiscard]] std::vector<Parameter> parameters(double horizon) const override {
     horizon = std::max(horizon, 1e-6);
     const double level = std::max(variance(horizon, 0) / horizon, 1e-4);
-    const auto field = [&](Greek greek, double Heston::*member, double scale) {
-      return Parameter{{greek}, scale, [model = model_, member](double by) {
+    // Where the variance sticks at 0, what feeds it acts by rare jumps, which are the rarer the smaller it
+    // is.
+    const bool sticks = model_.sigma * model_.sigma > 4 * model_.kappa * model_.theta;
+    const auto field = [&](Greek greek, double Heston::*member, double scale, bool feeds = false) {
+      return Parameter{{greek},
+                       scale,
+                       [model = model_, member](double by) {
                          Heston changed = model;
                          changed.*member += by;
                          return if_valid(changed);
-                       }};
+                       },
+                       !feeds || !sticks || model_.*member > scale / 50};
     };
     const auto volatility = [model = model_](double by) {
       Heston changed = model;
       return shift_root(changed.v0, by) ? if_valid(changed) : nullptr;
     };
     return {{{Greek::vega}, std::sqrt(level), volatility},
-            field(Greek::d_v0, &Heston::v0, level),
-            field(Greek::d_kappa, &Heston::kappa, std::max(model_.kappa, 0.1)),
-            field(Greek::d_theta, &Heston::theta, level),
+            field(Greek::d_v0, &Heston::v0, level, true),
+            field(Greek::d_kappa, &Heston::kappa, std::max(model_.kappa, 0.1), true),
+            field(Greek::d_theta, &Heston::theta, level, true),
             field(Greek::d_sigma, &Heston::sigma, std::max(model_.sigma, 0.1)),
             field(Greek::d_rho, &Heston::rho, 1)};
   }

@@ -63,7 +63,7 @@ VarianceScheme::VarianceScheme(const Heston& model, double years, Outlook outloo
       decay_(1 - model.kappa * span_),
       inflow_(model.kappa * model.theta * span_),
       weight_(span_ / (1 + decay_)),
-      explained_(years > 0 ? model.rho * model.rho * 2 * weight_ / years : 0),
+      explained_(years > 0 ? std::min(1.0, model.rho * model.rho * 2 * weight_ / years) : 0),
       loading_(model.rho * (1 + model.kappa * weight_) - explained_ * weight_ * model.sigma / 2),
       room_(std::max(kLeastRoom, 1 - loading_ * model.sigma * span_ / 2)),
       is_rectified_(nears_zero(model, years, outlook)),

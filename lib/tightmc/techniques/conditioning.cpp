@@ -105,7 +105,7 @@ Conditioner::Form Conditioner::rewrite(Ref ref) {
   };
   switch (op) {
     case Op::compare:
-      return form_of(above(a, b));
+      return form_of(above(a, b, graph_->real(c).value()));
     case Op::flip: {
       std::optional<Truth> flipped = truth(a);
       if (flipped) flipped->inverted = !flipped->inverted;
@@ -196,7 +196,9 @@ Conditioner::Form Conditioner::rewrite_piecewise(Op op, Ref a, Ref b, Ref ref) {
     }
     case Op::max:
     case Op::min: {
-      const std::optional<Truth> greater = where_positive(add(*left, scale(*right, -1.0)));
+      const Piecewise gap = add(*left, scale(*right, -1.0));
+      const std::optional<Truth> greater =
+          gap.size() == 2 ? where_positive(gap[0], gap[1]) : where_positive(gap);
       return op == Op::max ? rewrite_choice(greater, left, right) : rewrite_choice(greater, right, left);
     }
     default:
@@ -239,15 +241,15 @@ std::optional<Conditioner::Truth> Conditioner::truth(Ref ref) {
   return truth != nullptr ? std::optional(*truth) : std::nullopt;
 }
 
-std::optional<Conditioner::Truth> Conditioner::above(Ref a, Ref b) {
+std::optional<Conditioner::Truth> Conditioner::above(Ref a, Ref b, double tie) {
   if (const auto* hinge = is_input(a) ? nullptr : std::get_if<Hinge>(&forms_[a]))
-    return hinge->factor && is_free(b) ? where_above(hinge->line, *hinge->factor, graph_->real(b))
-                                       : std::nullopt;
+    return hinge->factor && is_free(b) && tie < 0 ? where_above(hinge->line, *hinge->factor, graph_->real(b))
+                                                  : std::nullopt;
   const std::optional<Linear> high = linear(a);
   const std::optional<Linear> low = linear(b);
   if (high && low)
     return where_positive(
-        Linear{high->base - low->base, is_free(b) ? high->slope : high->slope - low->slope});
+        Linear{high->base - low->base + tie, is_free(b) ? high->slope : high->slope - low->slope});
   std::optional<Piecewise> left = piecewise(a);
   std::optional<Piecewise> right = piecewise(b);
   if (!left || !right) return std::nullopt;
@@ -291,7 +293,8 @@ std::optional<Conditioner::Truth> Conditioner::where_above(const Linear& hinged,
   return Truth{{rising ? Stretch{.low = half_root * 2.0} : Stretch{.high = half_root * -2.0}}};
 }
 
-// One piece that is everywhere and one that is not, as in an option less its cap.
+// One piece that is everywhere and one that is not, as in an option less its cap. Their sum may be 0 on a
+// whole stretch, so this is only for choices in which ties do not matter.
 std::optional<Conditioner::Truth> Conditioner::where_positive(const Piece& first, const Piece& second) {
   const Piece& whole = first.where.is_whole() ? first : second;
   const Piece& part = first.where.is_whole() ? second : first;
@@ -310,7 +313,6 @@ std::optional<Conditioner::Truth> Conditioner::where_positive(const Piece& first
 // By Descartes' rule of signs, a sum of exponentials whose positive terms all grow faster than its negative
 // ones, or all more slowly, changes sign once.
 std::optional<Conditioner::Truth> Conditioner::where_positive(const Piecewise& function) {
-  if (function.size() == 2) return where_positive(function[0], function[1]);
   if (function.size() != 1 || !function[0].where.is_whole()) return std::nullopt;
   std::array<std::vector<Exponential>, 2> sides;  // Negative terms, then positive.
   std::array<Real, 2> last_exponents;

@@ -67,7 +67,7 @@ class Conditioner {
   [[nodiscard]] std::optional<Linear> linear(Ref ref) const;
   std::optional<Piecewise> piecewise(Ref ref);
   std::optional<Truth> truth(Ref ref);
-  std::optional<Truth> above(Ref a, Ref b);
+  std::optional<Truth> above(Ref a, Ref b, double tie);  // A tie counts if `tie` is above 0.
   std::optional<Truth> where_positive(const Linear& line);
   std::optional<Truth> where_positive(const Piecewise& function);
   std::optional<Truth> where_positive(const Piece& first, const Piece& second);

@@ -21,6 +21,10 @@ bool uses_own_controls(const Plan& plan) {
                      [](const Correction& one) { return !one.name.starts_with(kExpansion); });
 }
 
+bool uses_square(const Plan& plan) {
+  return std::ranges::count(plan.corrections, std::string(kExpansion) + "square", &Correction::name) > 0;
+}
+
 }  // namespace
 
 std::pair<Real, Real> Line::draw_leading(const Piecewise& form, const Plan& plan) {
@@ -31,7 +35,8 @@ std::pair<Real, Real> Line::draw_leading(const Piecewise& form, const Plan& plan
 
 // Integrates the first coordinate out of the value and of each control that allows it. Gives the value's
 // form.
-Piecewise Line::condition(Sample& sample, std::span<const Real> shifted, const Plan& plan) {
+Piecewise Line::condition(Sample& sample, std::span<const Real> shifted, const Plan& plan,
+                          bool want_controls) {
   Conditioner conditioner(shifted[0], plan.approximates);
   const Real taken = sample.sharp.value_or(sample.value);
   const std::optional<Real> mean = conditioner.mean(taken, true);
@@ -43,7 +48,7 @@ Piecewise Line::condition(Sample& sample, std::span<const Real> shifted, const P
   }
   Piecewise form = conditioner.pieces(taken);
   if (plan.expansion) {
-    for (Control& control : expansion_controls(form, shifted.subspan(1)))
+    for (Control& control : expansion_controls(form, shifted.subspan(1), want_controls || uses_square(plan)))
       sample.controls.push_back(std::move(control));
   }
   sample.value = *mean;
@@ -78,7 +83,7 @@ Line::Line(const Integrand& integrand, const Plan& plan, bool want_controls) {
         integrand.sample(plan.basis->normals(reflected), want_controls || uses_own_controls(plan));
     const Real ratio = weigh(weights.ratio, sample.weight);
     const Real plain = sample.value;
-    Piecewise form = plan.conditioning ? condition(sample, shifted, plan) : Piecewise();
+    Piecewise form = plan.conditioning ? condition(sample, shifted, plan, want_controls) : Piecewise();
     if (twin == 0) {
       coordinates.assign(shifted.begin(), shifted.end());
       if (plan.conditioning) coordinates[0] = 0.0;

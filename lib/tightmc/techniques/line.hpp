@@ -62,7 +62,7 @@ struct Line {
 
   // The first coordinate drawn after all, near where it matters on this path, and that draw's weight.
   std::pair<Real, Real> draw_leading(const Piecewise& form, const Plan& plan);
-  Piecewise condition(Sample& sample, std::span<const Real> shifted, const Plan& plan);
+  Piecewise condition(Sample& sample, std::span<const Real> shifted, const Plan& plan, bool want_controls);
 
   Twin first_;
 };

@@ -30,6 +30,9 @@ constexpr double kCommonShare = 0.03;  // Of a pilot's paths: enough to judge a 
 constexpr std::size_t kPayingPathsToStartFrom = 2;
 constexpr int kMostRefits = 3;
 
+// Sobol points gain more with length on a conditioned value, which a pilot cannot see.
+constexpr double kConditioningsLead = 1.4;
+
 class Planner {
  public:
   Planner(const Integrand& integrand, const Sampling& sampling, Budget& budget)
@@ -55,7 +58,7 @@ class Planner {
     if (needs_terrain() && trials_.can_afford(1)) terrain_ = survey.explore(sampling_->key, *budget_);
     if (terrain_.out_of_reach) return settled(plain_, Plan::Answer::negligible);
 
-    Trial best = first_trial();
+    Trial best = first_trial(survey.sample().sharp.has_value());
     if (best.plan.answer == Plan::Answer::exact) return settled(std::move(best.plan), Plan::Answer::exact);
     if (terrain_.distance > kFarOut && best.pilot && wants(Technique::importance) &&
         std::abs(best.mean) < 1e-6 * kNegligible * integrand_->scale) {
@@ -162,10 +165,15 @@ class Planner {
                                                   : Trial{std::move(plan)};
   }
 
-  Trial first_trial() {
+  Trial first_trial(bool has_sharp_form) {
     if (!wants(Technique::conditioning)) return unconditioned();
     std::optional<Trial> trial = conditioned(false);
     if (!trial && (!is_automatic() || sampling_->wants_derivatives)) trial = conditioned(true);
+    if (trial && is_automatic() && has_sharp_form) {
+      // Drawing what the value itself takes the chance of can turn a small chance into a rare event.
+      Trial other = unconditioned();
+      return trial->beats(other, 1 / kConditioningsLead) ? *trial : other;
+    }
     if (trial && (sampling_->allow_exact || !(trial->plan.answer == Plan::Answer::exact || trial->is_flat())))
       return *trial;
     may_approximate_ = !trial && !sampling_->wants_derivatives;
@@ -273,8 +281,6 @@ class Planner {
       bare = other;
       return true;
     };
-    // Sobol points gain more with length on a conditioned value, which a pilot cannot see.
-    constexpr double kConditioningsLead = 1.4;
     const bool was_conditioned = bare.plan.conditioning;
     if (may_approximate_ && worthwhile()) {
       if (const std::optional<Trial> rival = conditioned(true)) consider(*rival);
