@@ -44,18 +44,43 @@ TEST(Conditioning, drawn_touches_agree_with_their_chances_under_a_skew) {
   }
 }
 
-TEST(Conditioning, cash_dividends_leave_the_mean_alone_even_when_they_can_ruin_the_spot) {
-  for (const double amount : {3.0, 35.0}) {
-    Market market = kMarket;
-    market.dividends = {{0.3, amount}, {0.7, amount}};
-    const double left = 100 - 2 * amount;
-    for (const Product& product : std::vector<Product>{
-             Barrier{Right::put, left, 1.0, {BarrierKind::down_out, left * 0.7, 0, 12}},
-             Digital{Right::call, left, 1.0},
-             Asian{.right = Right::put, .strike = 100 - amount, .expiry = 1.0, .fixings = 12}}) {
-      SCOPED_TRACE(testing::Message() << "dividends of " << amount << ", product " << product.index());
-      expect_same_but_tighter({.market = market, .model = Gbm{.volatility = 0.4}, .product = product},
-                              amount < 10 ? 2 : 0.2);
+TEST(Conditioning, mild_dividends_leave_the_mean_alone_and_ruinous_ones_are_refused) {
+  Request request{.market = kMarket, .model = Gbm{.volatility = 0.4}};
+  request.market.dividends = {{0.3, 3}, {0.7, 3}};
+  for (const Product& product : std::vector<Product>{
+           Barrier{Right::put, 94, 1.0, {BarrierKind::down_out, 66, 0, 12}}, Digital{Right::call, 94, 1.0},
+           Asian{.right = Right::put, .strike = 97.0, .expiry = 1.0, .fixings = 12}}) {
+    SCOPED_TRACE(product.index());
+    request.product = product;
+    expect_same_but_tighter(request, 2);
+  }
+  request.market.dividends = {{0.3, 35}, {0.7, 35}};
+  request.method = kConditioned;
+  EXPECT_TRUE(refuses([&] { return price(request); }, {"conditioning"}));
+}
+
+TEST(Conditioning, asking_for_a_greek_leaves_the_price_alone_when_dividends_can_ruin_the_spot) {
+  std::vector<Dividend> yearly;
+  for (int year = 0; year < 10; ++year) yearly.push_back({year + 0.5, 6});
+  const std::vector<Request> requests{
+      {.market = {.spot = 100.0, .dividends = yearly},
+       .model = Gbm{.volatility = 0.4},
+       .product = European{Right::call, 100, 10.0}},
+      {.market = {.spot = 100.0, .dividends = {{0.5, 90}}},
+       .model = kHeston,
+       .product = European{Right::call, 20, 1.0}},
+      {.market = {.spot = 100.0, .dividends = {{0.25, 40}, {0.5, 40}, {0.75, 40}}},
+       .model = kGbm,
+       .product = European{Right::call, 20, 1.0}}};
+  for (Request request : requests) {
+    request.method = {.paths = 1 << 18, .seed = 0, .techniques = {{Technique::sobol}}};
+    const Estimate plain = estimate_of(price(request));
+    request.greeks = {Greek::delta};
+    for (const std::uint64_t seed : {1, 2, 3}) {
+      request.method = {.paths = 8000, .seed = seed};
+      const Result found = price(request);
+      EXPECT_TRUE(agrees(combine(estimate_of(found), -1, plain), 0)) << seed;
+      EXPECT_LT(found.std_error, plain.value / 10) << seed;
     }
   }
 }

@@ -106,7 +106,7 @@ TEST(Greeks, bumping_agrees_with_the_adjoint_under_heston) {
 
 TEST(Greeks, those_by_what_feeds_the_variance_hold_when_nothing_does) {
   const European put{Right::put, 100, 1.0};
-  const Method simulated{.paths = 1 << 15, .techniques = {{Technique::sobol, Technique::conditioning}}};
+  const Method simulated{.paths = 1 << 18, .techniques = {{Technique::sobol, Technique::conditioning}}};
   for (const auto& [member, greek] :
        {std::pair(&Heston::kappa, Greek::d_kappa), std::pair(&Heston::theta, Greek::d_theta)}) {
     Heston model = kHeston;

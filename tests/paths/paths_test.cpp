@@ -101,6 +101,19 @@ TEST(Heston, the_bias_of_a_coarse_grid_is_in_the_interval) {
   EXPECT_TRUE(agrees(found, 13.0847, 1e-4));  // Andersen's (2008) first case.
 }
 
+TEST(Heston, the_bias_of_one_long_step_beside_many_short_ones_is_in_the_interval) {
+  const Heston hard{.v0 = 0.04, .kappa = 0.5, .theta = 0.04, .sigma = 1, .rho = -0.9};
+  std::vector<Time> fixings(600, 1.0);
+  for (int i = 600; i > 0; --i) fixings.insert(fixings.begin(), 0.05 * i / 600);
+  const Asian asian{.strike = 105.0, .expiry = 1.0, .fixings = fixings, .average = Average::geometric};
+  const double exact = price(asian, hard).price;
+  for (const double steps : {1, 2}) {
+    const Method method{
+        .paths = 4096, .techniques = {{Technique::sobol, Technique::conditioning}}, .steps_per_year = steps};
+    EXPECT_TRUE(agrees(price(asian, hard, method), exact)) << steps;
+  }
+}
+
 TEST(Gbm, the_spot_follows_the_forward_curve_and_the_term_structure) {
   const Market market{.spot = 100.0, .rate = 0.05, .forwards = ForwardCurve{{0.5, 1.0}, {90, 120}}};
   const Gbm model{.volatility = VolatilityCurve{{0.25, 0.75}, {0.2, 0.4}}};

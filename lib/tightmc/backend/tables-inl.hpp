@@ -72,8 +72,9 @@ HWY_INLINE Vector polynomial(const double* table, const std::uint64_t* offsets, 
 // A block's places in a table. They are found in a pass of their own, so that the next never waits for an
 // address.
 class Places {
+  // Unless set, each argument must lie inside the table.
  public:
-  static constexpr unsigned kClamps = 1;   // Unless set, each argument must lie inside the table.
+  static constexpr unsigned kClamps = 1;
   static constexpr unsigned kFourths = 2;  // Needed by value().
 
   // `argument` gives the vector at an index.

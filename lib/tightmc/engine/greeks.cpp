@@ -262,8 +262,8 @@ Outcome Greeks::pursue(const Attempt& attempt, const Outcome& price) {
   const Measurement& so_far = first.measurement;
   const Goal enough = wanted.least_goal(price.measurement.value);
   const double excess = so_far.half_width() / enough.half_width(so_far.value);
-  if (excess < 1 ||
-      std::pow(excess, 1.7) * static_cast<double>(first.points) * sizes.work_a_point > kDefaultGreekWork)
+  if (excess < 1 || std::pow(excess, kPathsPower) * static_cast<double>(first.points) * sizes.work_a_point >
+                        kDefaultGreekWork)
     return first;
   budget_->allow(kDefaultGreekWork);
   return converge(measure_on, enough, sizes.from(first.points), *budget_, kGreekBiasShare);

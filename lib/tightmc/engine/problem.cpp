@@ -10,8 +10,8 @@
 #include "tightmc/graph/analysis.hpp"
 #include "tightmc/paths/gbm.hpp"
 #include "tightmc/paths/heston.hpp"
+#include "tightmc/payoffs/common_controls.hpp"
 #include "tightmc/payoffs/term_sheet.hpp"
-#include "tightmc/payoffs/twins.hpp"
 #include "tightmc/random/coarsening.hpp"
 
 namespace tightmc {
@@ -92,8 +92,9 @@ Problem::Problem(MarketState state, PathGenerator::Pointer generator, std::share
   timeline_.watched = observations_.extremes || observations_.average;
   const double first = std::max(natural, (timeline_.watched ? kFirstWatchedSteps : kFirstSteps) / horizon);
   divide(is_discretised_ ? steps_per_year.value_or(std::min(first, kMostRefinedSteps / horizon)) : 0);
-  const bool too_coarse =
-      is_fixed_ && static_cast<double>(timeline_.steps()) < std::min(0.9 * natural * horizon, 1000.0);
+  const bool too_coarse = is_fixed_ &&
+                          timeline_.longest_step() * std::min(0.9 * natural, 1000 / horizon) > 1 &&
+                          kCoarsening * timeline_.steps() <= kMostSteps;
   if (is_discretised_ && (too_coarse || timeline_.steps() < kLeastStepsToCoarsen)) {
     // Still longer steps would say nothing about these, so they become the coarse grid of a finer one.
     coarser_ = timeline_;
@@ -150,6 +151,16 @@ void Problem::judge_tail() {
                                                             : Tail::infinite;
 }
 
+// Small beside a spot that has fallen by two standard deviations.
+bool Problem::has_mild_dividends() const {
+  const double horizon = timeline_.horizon();
+  double total = 0;
+  for (const auto& [time, amount] : market.dividends)
+    total += time <= horizon ? amount * std::exp(-market.carry(time)) : 0;
+  return total > 0 &&
+         total < market.assets[0].spot / 2 * std::exp(-2 * std::sqrt(model->variance(horizon, 0)));
+}
+
 bool Problem::can_refine() const {
   return is_discretised_ && !is_fixed_ && 2 * timeline_.steps() <= kMostRefinedSteps;
 }
@@ -183,8 +194,9 @@ std::optional<Problem::Probe> Problem::probe() const {
     const double horizon = timeline_.horizon();
     const double enough = kStepsToSpare * std::max(kFirstSteps, model->steps_per_year(horizon) * horizon);
     std::size_t longer = 1;
-    while (static_cast<double>(timeline_.anchors.size()) >= 2 * enough * static_cast<double>(longer))
-      longer *= 2;
+    const double spare =
+        std::min(static_cast<double>(timeline_.anchors.size()), horizon / timeline_.longest_step()) / enough;
+    while (2 * static_cast<double>(longer) <= spare) longer *= 2;
     const Timeline thinned = timeline_.thinned(longer * kCoarsening);
     probe.other.coarser_ = thinned.coarsened(longer * kCoarsening);
     if (thinned.is_thinned) {
@@ -210,7 +222,9 @@ std::vector<Driver> Problem::drivers(const Grid& grid) const {
 
 Integrand Problem::integrand() const {
   // Normals are drawn for the unmoved grid, so that they mean the same in every scenario.
-  Integrand integrand{.drivers = drivers(timeline_.grid(0)), .scale = market.assets[0].spot};
+  Integrand integrand{.drivers = drivers(timeline_.grid(0)),
+                      .scale = market.assets[0].spot,
+                      .is_nearly_linear = has_mild_dividends()};
   std::vector<Driver> fine = coarser_ ? integrand.drivers : std::vector<Driver>();
   std::vector<Driver> coarse = coarser_ ? drivers(coarser_->grid(0)) : std::vector<Driver>();
   const std::size_t noise = (coarser_ ? coarse : integrand.drivers).back().size;
@@ -240,9 +254,18 @@ Sample Problem::sample(const Grid& grid, std::span<const Real> normals, std::siz
   if (want_controls && !grid.times.empty()) {
     sample.controls = payoff_->controls(path);
     for (Control& control : sample.controls) control.value = control.identical ? sample.value : control.value;
+    const CommonControls common{&path, model.get(), &grid, tail_ == Tail::tame};
     const bool has_average = std::ranges::count(sample.controls, "average", &Control::name) > 0;
-    add_model_controls(path, grid, normals, noise, sample.controls);
-    if (!has_average) add_average_controls(path, grid, sample.controls);
+    common.add_final_spots(sample.controls);
+    if (const auto companion = model->companion(grid, normals)) {
+      const Path other(market, *companion->model, grid, companion->normals, normals.last(noise));
+      for (Control& control : payoff_->controls(other)) {
+        if (!control.value.fixed())
+          sample.controls.push_back(
+              {"black_scholes_" + control.name, control.value, std::move(control.mean)});
+      }
+    }
+    if (!has_average) common.add_average(sample.controls);
   }
   if (const std::optional<Control> growth =
           tail_ == Tail::bounded_form ? payoff_->asymptote(path) : std::nullopt) {
@@ -254,67 +277,6 @@ Sample Problem::sample(const Grid& grid, std::span<const Real> normals, std::siz
     });
   }
   return sample;
-}
-
-// Options out of the money at a ladder of strikes span any function of their underlying. Fat tails need the
-// ladder longer, and skew needs it finer.
-void Problem::add_ladder(std::string_view name, const Path& path, const Geometric& underlying,
-                         double variance, std::vector<Control>& controls) const {
-  double forward = 1;
-  for (const auto& [time, power] : underlying.powers) forward *= std::pow(path.forward(time), power);
-  const bool is_lognormal = model->steps_per_year(timeline_.horizon()) == 0;
-  const int rungs = is_lognormal ? 4 : 9;
-  Twins ladder(path, 0);
-  for (int rung = -rungs; rung < rungs; ++rung) {
-    const double deviations = std::sinh((rung + 0.5) * (is_lognormal ? 0.48 : 0.3));
-    const Right right = deviations < 0 || tail_ != Tail::tame ? Right::put : Right::call;
-    ladder.option(fmt::format("{}_{:+.2f}_sd", name, deviations), right, underlying,
-                  cash(forward * std::exp(deviations * std::sqrt(variance))));
-  }
-  for (Control& control : ladder.all()) controls.push_back(std::move(control));
-}
-
-// Options on a geometric average of the times, taken in groups.
-void Problem::add_average_controls(const Path& path, const Grid& grid, std::vector<Control>& controls) const {
-  constexpr std::size_t kMostGroups = 32;
-  const std::size_t times = grid.times.size();
-  if (times < 3 || path.assets() > 1) return;
-  const std::size_t groups = std::min(times, kMostGroups);
-  Geometric average;
-  double variance = 0;
-  for (std::size_t group = 0; group < groups; ++group) {
-    const double time = grid.times[(2 * group + 1) * times / (2 * groups)];
-    average.powers.push_back({time, 1 / static_cast<double>(groups)});
-    variance += model->variance(time, 0) * static_cast<double>(2 * (groups - group) - 1) /
-                static_cast<double>(groups * groups);
-  }
-  const std::size_t first = controls.size();
-  add_ladder("vanilla_on_average", path, average, variance, controls);
-  for (Control& control : std::span(controls).subspan(first)) {
-    control.work = kWorkOfATransformDate * static_cast<double>(groups);
-    control.is_spare = true;
-  }
-}
-
-// Those that serve any payoff: the final spots, options on them, and the payoff's own on a Black-Scholes
-// path.
-void Problem::add_model_controls(const Path& path, const Grid& grid, std::span<const Real> normals,
-                                 std::size_t noise, std::vector<Control>& controls) const {
-  const double horizon = grid.times.back();
-  for (std::size_t asset = 0; asset < path.assets(); ++asset) {
-    controls.push_back({path.assets() > 1 ? fmt::format("final_spot_{}", asset + 1) : "final_spot",
-                        exp(path.log_ratio(horizon, asset)), [] {
-                          return Exact{1, 0};
-                        }});
-  }
-  add_ladder("vanilla", path, spot_at(horizon), model->variance(horizon, 0), controls);
-  if (const auto companion = model->companion(grid, normals)) {
-    for (Control& control :
-         payoff_->controls(Path(market, *companion->model, grid, companion->normals, normals.last(noise)))) {
-      if (control.value.fixed()) continue;
-      controls.push_back({"black_scholes_" + control.name, control.value, std::move(control.mean)});
-    }
-  }
 }
 
 }  // namespace tightmc

@@ -45,16 +45,12 @@ class Problem {
 
   [[nodiscard]] const Timeline& simulated() const { return coarser_ ? *coarser_ : timeline_; }
   [[nodiscard]] double order() const;
+  [[nodiscard]] bool has_mild_dividends() const;
   [[nodiscard]] std::vector<Driver> drivers(const Grid& grid) const;
   void divide(double steps_per_year);
   void judge_tail();
   [[nodiscard]] Sample sample(const Grid& grid, std::span<const Real> normals, std::size_t noise,
                               bool want_controls) const;
-  void add_ladder(std::string_view name, const Path& path, const Geometric& underlying, double variance,
-                  std::vector<Control>& controls) const;
-  void add_average_controls(const Path& path, const Grid& grid, std::vector<Control>& controls) const;
-  void add_model_controls(const Path& path, const Grid& grid, std::span<const Real> normals,
-                          std::size_t noise, std::vector<Control>& controls) const;
 
   std::shared_ptr<const Payoff> payoff_;
   Observations observations_;

@@ -16,8 +16,8 @@ namespace tightmc {
 /// and needs no paths.
 struct Slopes {
   struct Slope {
-    bool found =
-        false;  ///< False where the value jumps as the input moves, so that no path's derivative sees it all.
+    /// False where the value jumps as the input moves, so that no path's derivative sees it all.
+    bool found = false;
     Roughness roughness = Roughness::jumps;
     double error = 0;  ///< Of the part that comes through the controls' means.
   };

@@ -38,7 +38,7 @@ Valuation::Valuation(const Request& request, Problem problem, Sampling sampling,
     } catch (const NonFiniteError&) {
       if (sampling_.wants_derivatives && method == GreekMethod::adjoint) {
         method = GreekMethod::bump;
-      } else if (plan_.conditioning && !sampling_.techniques) {
+      } else if (!sampling_.techniques) {
         sampling_.techniques = {Technique::importance, Technique::sobol};
       } else {
         throw;
@@ -137,8 +137,7 @@ Scenario Valuation::scenario(const Shift& shift) {
       if (price.judgeable && price.half_width() <= allowed && is_possible)
         return {shift, price.estimate(), change.estimate()};
     }
-  } catch (const NotConditionable&) {  // NOLINT(bugprone-empty-catch): the shifted market gets a plan of its
-                                       // own below
+  } catch (const NotConditionable&) {  // NOLINT(bugprone-empty-catch): it gets a plan of its own below
   }
   // On a plan of its own the errors may be correlated in any way, so they add.
   Budget own = budget_->fresh();

@@ -8,6 +8,13 @@
 namespace tightmc {
 namespace {
 
+constexpr double kDefaultGreekTolerance = 0.025;
+constexpr double kLeastGreekTolerance = 0.04;
+
+// Shares of the price, by which an error in a Greek moves it over the inputs' scales.
+constexpr double kNearZero = 2e-4;
+constexpr double kTooSmallToPursue = 3e-3;
+
 // The first-order Greeks that a Greek is made from.
 std::pair<Greek, std::optional<Greek>> ingredients(Greek greek) {
   if (greek == Greek::gamma) return {Greek::delta, Greek::delta};
@@ -32,11 +39,14 @@ double Wanted::size(double price) const {
   return std::abs(price) / (first->scale * (second != nullptr ? second->scale : 1));
 }
 
-Goal Wanted::default_goal(double price) const { return {2e-4 * size(price), 0.025}; }
+Goal Wanted::default_goal(double price) const {
+  return {.tolerance = kNearZero * size(price), .relative_tolerance = kDefaultGreekTolerance};
+}
 
-// Over its inputs' scales, an error this small moves the price by 0.3%.
+// A second derivative moves the price by half of itself.
 Goal Wanted::least_goal(double price) const {
-  return {(second != nullptr ? 6e-3 : 3e-3) * size(price), 0.04};
+  return {.tolerance = (second != nullptr ? 2 : 1) * kTooSmallToPursue * size(price),
+          .relative_tolerance = kLeastGreekTolerance};
 }
 
 bool asks_for_greeks(const Request& request) {

@@ -22,8 +22,8 @@ struct Measurement {
   double std_error = 0;
   double margin = 0;  ///< The interval's half-width, bias aside.
   double bias = 0;
-  double sure_bias =
-      0;  ///< The part of the bias that is not noise in its own estimate, and that no more paths remove.
+  /// The part of the bias that is not noise in its own estimate, and that no more paths remove.
+  double sure_bias = 0;
   bool judgeable = true;  ///< Whether enough paths differed from the rest for the margin to be trusted.
 
   /// A jump of that size can fall between evenly spread points in every replicate alike, and so stay out of

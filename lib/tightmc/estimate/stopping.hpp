@@ -9,6 +9,9 @@
 
 namespace tightmc {
 
+/// Evenly spread points do a little better than 1 / sqrt(paths): paths go as the error to about this power.
+inline constexpr double kPathsPower = 1.7;
+
 /// When to stop: at a half-width within either tolerance or, with neither, at so many paths.
 struct Goal {
   std::optional<double> tolerance;

@@ -2,13 +2,15 @@
 
 #include <algorithm>
 #include <numbers>
+#include <stdexcept>
 #include <utility>
 
 namespace tightmc {
 namespace {
 
 constexpr std::size_t kCubic = OctaveTable::kCoefficients / 2;
-constexpr double kNeverRectified = 8;  // No z that is this large gives 0.
+constexpr double kFar =
+    8;  // In standard deviations: no W is 0 this far up, and no chance this far out counts.
 
 // W = slope * max(z + depth, 0).
 struct Fit {
@@ -33,7 +35,7 @@ std::pair<double, double> slope_and_log_square(double mean, double depth) {
 // While W is never 0, W + offset / 2 is a normal whose square has two known moments. After that the secant
 // method takes over, from the depth for a mean nearby.
 Fit fit(double mean, double depth) {
-  if (depth > kNeverRectified) {
+  if (depth > kFar) {
     const double square = mean + kRectifiedOffset * kRectifiedOffset / 4;
     const double centre_squared = std::sqrt(square * square - mean / 2);
     const double slope = std::sqrt(mean / 2 / (square + centre_squared));
@@ -41,13 +43,15 @@ Fit fit(double mean, double depth) {
   }
   const double wanted = std::log(mean + mean * mean);
   double last_miss = slope_and_log_square(mean, depth).second - wanted;
-  for (double step = -0.01;;) {
+  double step = -0.01;
+  for (int turn = 0; turn < 50; ++turn) {
     depth += step;
     const auto [slope, log_square] = slope_and_log_square(mean, depth);
     const double miss = log_square - wanted;
     if (std::abs(miss) < 1e-9) return {depth, slope};
     step *= miss / (std::exchange(last_miss, miss) - miss);
   }
+  throw std::logic_error("the table of a rectified normal did not converge");
 }
 
 // At Gauss and Legendre's nodes the error has mean 0 over each piece, so it does not build up along a path.
@@ -56,7 +60,7 @@ OctaveTable tabulate_lines() {
   constexpr std::array kNodes{-0.8611363115940526 * kHalf, -0.3399810435848563 * kHalf,
                               0.3399810435848563 * kHalf, 0.8611363115940526 * kHalf};
   OctaveTable table{-36, 64};
-  Fit line{2 * kNeverRectified, 0};
+  Fit line{2 * kFar, 0};
   for (std::size_t row = 0; row < table.rows.size(); ++row) {
     std::array<std::array<double, kCubic>, 2> values{};
     for (std::size_t i = 0; i < kCubic; ++i) {
@@ -83,10 +87,11 @@ OctaveTable differentiate(const OctaveTable& table) {
 
 }  // namespace
 
+// From two points on the line.
 Rectified::Rectified(Real mean, Real variance) : size(variance / mean) {
-  const Real high = root(rectified(mean, variance, kNeverRectified));
-  slope = (root(rectified(mean, variance, 2 * kNeverRectified)) - high) / kNeverRectified;
-  intercept = high - slope * kNeverRectified;
+  const Real high = root(rectified(mean, variance, kFar));
+  slope = (root(rectified(mean, variance, 2 * kFar)) - high) / kFar;
+  intercept = high - slope * kFar;
 }
 
 Real Rectified::root(Real value) const {

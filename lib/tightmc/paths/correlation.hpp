@@ -22,8 +22,9 @@ class Correlation {
   /// With one pair's correlation changed, if that is still a correlation matrix.
   [[nodiscard]] std::optional<Correlation> moved(std::size_t first, std::size_t second, double by) const;
 
+  // Gives the least eigenvalue.
  private:
-  double take_root();  // Gives the least eigenvalue.
+  double take_root();
 
   std::size_t assets_;
   std::vector<double> matrix_;

@@ -11,6 +11,14 @@ std::size_t Timeline::steps() const {
   return std::accumulate(divisions.begin(), divisions.end(), std::size_t{0});
 }
 
+double Timeline::longest_step() const {
+  double longest = 0;
+  for (std::size_t i = 0; i < anchors.size(); ++i)
+    longest =
+        std::max(longest, (anchors[i] - (i == 0 ? 0 : anchors[i - 1])) / static_cast<double>(divisions[i]));
+  return longest;
+}
+
 Grid Timeline::grid(double elapsed) const {
   Grid grid{.thinned = is_thinned};
   for (std::size_t interval = 0; interval < anchors.size(); ++interval) {

@@ -26,8 +26,8 @@ struct Observations {
 /// The times at which a path is built.
 struct Grid {
   std::vector<double> times;  ///< After today, in order. The spot is wanted at each.
-  std::vector<std::size_t>
-      substeps;  ///< Into which a model with no exact step cuts the interval up to each time.
+  /// Into which a model with no exact step cuts the interval up to each time.
+  std::vector<std::size_t> substeps;
   /// Whether a payoff's times may be missing, to be read at the next time that is there. Only for measuring
   /// bias.
   bool thinned = false;
@@ -41,6 +41,7 @@ struct Timeline {
   bool is_thinned = false;
 
   [[nodiscard]] std::size_t steps() const;
+  [[nodiscard]] double longest_step() const;
   [[nodiscard]] double horizon() const { return anchors.empty() ? 0 : anchors.back(); }
 
   /// Divisions are spread evenly over what is left of each interval once `elapsed` years have passed.

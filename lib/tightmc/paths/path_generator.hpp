@@ -41,8 +41,8 @@ class PathGenerator {
     Label label;
     double scale = 1;                         ///< A move that would change a price by a good part of itself.
     std::function<Pointer(double by)> moved;  ///< Null if that leaves the model's domain.
-    bool is_pathwise =
-        true;  ///< False if it acts through events too rare for a path's own derivative to show.
+    /// False if it acts through events too rare for a path's own derivative to show.
+    bool is_pathwise = true;
   };
 
   /// A Black-Scholes path on the same normals, whose closed forms serve as controls.

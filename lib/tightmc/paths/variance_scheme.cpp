@@ -12,6 +12,8 @@ namespace {
 
 constexpr double kAboveZero = 1e-150;
 constexpr double kLeastRoom = 0.05;
+constexpr double kMostDrift =
+    2e-4;  // That a cheaper correction may give the spot's mean. It counts as the grid's bias.
 
 // (1 - exp(-kappa t)) / kappa
 double decayed(double kappa, double years) {
@@ -23,14 +25,16 @@ double log_remainder(double x) {
   return std::abs(x) < 1e-3 ? 0.5 + x * (1.0 / 3 + x * (0.25 + x / 5)) : (-std::log1p(-x) - x) / (x * x);
 }
 
-// From the start alone, the chance of reaching 0 is under exp(-2 start decay / (sigma^2 span)). A step with
-// next to no noise, whose dispersion rectified() cannot take, is left out too.
 bool nears_zero(const Heston& model, double years, VarianceScheme::Outlook outlook) {
+  constexpr double kLeastReach = 0.1;        // The chance of reaching 0 is under exp(-2 / reach).
+  constexpr double kLeastDispersion = 1e-9;  // Well inside what rectified() can take.
   const double noise = model.sigma * model.sigma;
   const double span = decayed(model.kappa, outlook.horizon);
+  const double highest =
+      std::max({model.v0, model.theta, 100 * noise * outlook.horizon});  // Of the variance.
   return noise > 4 * model.kappa * model.theta &&
-         noise * span > 0.1 * outlook.least_start * (1 - model.kappa * span) &&
-         noise * years > 1e-9 * std::max({model.v0, model.theta, 100 * noise * outlook.horizon});
+         noise * span > kLeastReach * outlook.least_start * (1 - model.kappa * span) &&
+         noise * years > kLeastDispersion * highest;
 }
 
 // About how far the mean of the spot is out, as a share of itself. With c = sigma^2 years / 4, the third
@@ -43,8 +47,7 @@ double linear_correction_error(const Heston& model, double years, double horizon
 
 }  // namespace
 
-// The log spot's move, which is linear in the variances. Their factors are gathered, so that each is used
-// once.
+// The log spot's move. It is linear in the variances, whose factors are gathered so that each is used once.
 struct VarianceScheme::Sum {
   Real rest;
   double constant = 0;
@@ -67,7 +70,7 @@ VarianceScheme::VarianceScheme(const Heston& model, double years, Outlook outloo
       loading_(model.rho * (1 + model.kappa * weight_) - explained_ * weight_ * model.sigma / 2),
       room_(std::max(kLeastRoom, 1 - loading_ * model.sigma * span_ / 2)),
       is_rectified_(nears_zero(model, years, outlook)),
-      is_long_(linear_correction_error(model, years, outlook.horizon) > 2e-4) {}
+      is_long_(is_rectified_ && linear_correction_error(model, years, outlook.horizon) > kMostDrift) {}
 
 // With c = sigma^2 span / 4, the next variance is (a + sqrt(c) Z)^2 + floor.
 Real VarianceScheme::displaced_step(Real variance, Real normal, Sum& log_ratio) const {

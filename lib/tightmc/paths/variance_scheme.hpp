@@ -16,10 +16,9 @@ struct VarianceRun {
 };
 
 /// Steps of one length for Heston's variance. As in Andersen's (2008) quadratic-exponential scheme, each is a
-/// function of one normal with the exact mean and variance, and a correction keeps the spot a martingale. His
-/// two branches give way to cheaper forms, one of which serves a whole path:
-/// - where the variance stays off 0, as when sigma^2 <= 4 kappa theta, a displaced square, which needs one
-/// root;
+/// function of one normal with the exact mean and variance, and the log spot gets a martingale correction.
+/// His two branches give way to cheaper forms:
+/// - a displaced square where the variance stays off 0, as when sigma^2 <= 4 kappa theta;
 /// - otherwise a rectified one, which rises with its normal and has no jump where branches would meet.
 ///
 /// The integrated variance is its exact conditional mean plus its regression on the step's surprise, where he

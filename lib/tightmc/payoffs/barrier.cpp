@@ -74,6 +74,7 @@ class BarrierPayoff final : public Payoff {
     settle(path, watch_always(path, levels(0), &flows), flows);
   }
 
+  // Never with a rebate at the hit, which takes the noise for its time.
   void pay_sharply(const Path& path, CashFlows& flows) const override {
     Mask clear = levels(0).spare(path.log_spot(0));
     for (const Segment& segment : path.segments()) {

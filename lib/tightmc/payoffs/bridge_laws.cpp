@@ -47,6 +47,7 @@ Real touch_chance_in_corridor(const Segment& segment, double lower, double upper
 Real half_exponential(Real normal) { return log(normal_cdf(-normal) + 1e-300) * -0.5; }
 
 // With a and b the ends' distances from a level above (`side` 1) or below, the test is 2 a b > E variance.
+// That variance is taken halfway to the level, so it is linear in a + b, and `lean` completes the product.
 Mask stays_short_of(const Segment& segment, double level, double side) {
   const Real half = half_exponential(side > 0 ? segment.noise : -segment.noise);
   const Real lean = half * (segment.leverage * side / 4);

@@ -38,8 +38,8 @@ class Payoff {
   /// Called a few times, to be recorded. Use select() where you would use `if` on the path.
   virtual void pay(const Path& path, CashFlows& flows) const = 0;
 
-  /// With the same mean as pay(), but with what happens inside segments drawn where pay() takes its chance.
-  /// Conditioning can integrate such a form. It is called only if observations() asks for its noise.
+  /// As pay(), but with what happens inside segments drawn where pay() takes its chance, so that conditioning
+  /// can integrate it. The two means must meet as the steps shrink. It is called only for Noise::if_sharp.
   virtual void pay_sharply(const Path& path, CashFlows& flows) const { pay(path, flows); }
 
   /// Present values like its own whose means are known: see twins.hpp.

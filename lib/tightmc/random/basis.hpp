@@ -54,8 +54,8 @@ class Basis {
     std::vector<std::size_t> coordinates;
     std::vector<Split> splits;
     std::size_t components = 0;
-    std::vector<double>
-        rotation;  // From principal components to the bridge's leading normals, column by column.
+    // From principal components to the bridge's leading normals, column by column.
+    std::vector<double> rotation;
   };
 
   static std::vector<Split> bridge(std::span<const double> variances, bool first_apart);

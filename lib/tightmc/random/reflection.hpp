@@ -29,8 +29,9 @@ class Reflection {
     }
   }
 
+  // The mirror's normal, of length sqrt(2).
  private:
-  std::vector<double> mirror_;  // The mirror's normal, of length sqrt(2).
+  std::vector<double> mirror_;
 };
 
 }  // namespace tightmc

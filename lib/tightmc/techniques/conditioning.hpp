@@ -4,8 +4,7 @@
 #include <variant>
 #include <vector>
 
-#include "tightmc/graph/analysis.hpp"
-#include "tightmc/techniques/piecewise.hpp"
+#include "tightmc/techniques/signs.hpp"
 
 namespace tightmc {
 
@@ -17,8 +16,8 @@ namespace tightmc {
 /// pathwise derivatives.
 class Conditioner {
  public:
-  /// `normal` is a node of the graph being recorded. With `may_approximate`, the logarithm of a sum, such as
-  /// a spot less a dividend, is replaced by its tangent at z = 0.
+  /// `normal` is a node of the graph being recorded. With `may_approximate`, the logarithm of a spot less a
+  /// dividend is replaced by its tangent at z = 0.
   Conditioner(Real normal, bool may_approximate);
 
   /// Nothing if the value is not of such a form. Where its slopes vary by path, their order may be known only
@@ -37,16 +36,6 @@ class Conditioner {
   struct Unread {};
   struct Free {};  // Of z.
   struct Unsupported {};
-  struct Linear {
-    Real base;
-    Real slope;
-  };
-  // A condition holds on the region or, if `inverted`, off it. Putting off complements keeps long chains
-  // short.
-  struct Truth {
-    Region region;
-    bool inverted = false;
-  };
   // max(line, 0), times `factor` if there is one.
   struct Hinge {
     Linear line;
@@ -68,20 +57,13 @@ class Conditioner {
   std::optional<Piecewise> piecewise(Ref ref);
   std::optional<Truth> truth(Ref ref);
   std::optional<Truth> above(Ref a, Ref b, double tie);  // A tie counts if `tie` is above 0.
-  std::optional<Truth> where_positive(const Linear& line);
-  std::optional<Truth> where_positive(const Piecewise& function);
-  std::optional<Truth> where_positive(const Piece& first, const Piece& second);
-  std::optional<Truth> where_above(const Linear& hinged, const Linear& factor, Real level);
-  void require_not_negative(Real value);
 
   Graph* graph_;
-  OnePath typical_;
-  Bounds bounds_;
+  Signs signs_;
   bool may_approximate_;
   std::vector<Form> forms_;
   std::vector<char> approximate_;
-  std::vector<int> readers_;   // How many nodes have yet to read each form. The last may take it.
-  std::optional<Real> worst_;  // The least of all that must not be negative for the rewriting to hold.
+  std::vector<int> readers_;  // How many nodes have yet to read each form. The last may take it.
 };
 
 }  // namespace tightmc

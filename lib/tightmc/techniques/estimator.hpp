@@ -65,8 +65,8 @@ class Estimator {
   static constexpr std::size_t kWeightSquare = 6;
   static constexpr std::size_t kSpread = 7;
   static constexpr std::size_t kSize = 8;
-  static constexpr std::size_t kControls =
-      9;  // Each control, then its product with the residual and each before it.
+  // Each control, then its product with the residual and each before it.
+  static constexpr std::size_t kControls = 9;
 
   Job record(const Integrand& integrand, const Extend& extend);
   const Exact& offset() { return offset_ ? *offset_ : offset_.emplace(find_offset_()); }

@@ -29,7 +29,7 @@ struct Sample {
   /// The likelihood ratio of the path, if the function draws from a proposal of its own. It weights the
   /// controls too.
   Real weight = 1.0;
-  /// Another value with the same mean, for conditioning to take in place of one that it cannot.
+  /// Another estimate of the same thing, for conditioning to take in place of one that it cannot.
   std::optional<Real> sharp;
 };
 
@@ -40,6 +40,9 @@ struct Integrand {
   std::function<Sample(std::span<const Real> normals, bool want_controls)> sample;
   /// How large the value might be where no path has been, if its own range does not say.
   double scale = 1;
+  /// Whether its exponents, though not linear in the normals, are near enough for conditioning to take their
+  /// tangents.
+  bool is_nearly_linear = false;
 };
 
 }  // namespace tightmc

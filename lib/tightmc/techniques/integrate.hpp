@@ -34,8 +34,8 @@ struct IntegrationOptions {
   /// `bridge` and `pca` take the normals for the equal steps of one Brownian motion.
   Construction construction = Construction::automatic;
   std::vector<double> direction;  ///< Among the normals, to stratify or condition along.
-  bool self_normalised =
-      false;         ///< Divides by the mean weight, so that weights need only be right up to a factor.
+  /// Divides by the mean weight, so that weights need only be right up to a factor.
+  bool self_normalised = false;
   double scale = 1;  ///< How large the function might be where no point has been.
   unsigned threads = 0;
   Progress progress;

@@ -29,8 +29,16 @@ bool uses_square(const Plan& plan) {
 
 std::pair<Real, Real> Line::draw_leading(const Piecewise& form, const Plan& plan) {
   const Real shift = heart(form);
-  const Real z = inverse_normal(graph.draw(plan.approximates ? 1 : plan.basis->size() - 1)) + shift;
-  return {z, exp((shift * 0.5 - z) * shift)};
+  const Real uniform = graph.draw(plan.approximates ? 1 : plan.basis->size() - 1);
+  if (!plan.approximates) {
+    const Real z = inverse_normal(uniform) + shift;
+    return {z, exp((shift * 0.5 - z) * shift)};
+  }
+  // An approximation may be wrong about where that is, so half of the paths go unshifted.
+  const Mask shifted = uniform > 0.5;
+  const Real z =
+      inverse_normal(splice(shifted, 1.0 - uniform, uniform) * (2 - 0x1p-50)) + splice(shifted, shift, 0.0);
+  return {z, 2.0 / (exp(min((z - shift * 0.5) * shift, 700.0)) + 1.0)};
 }
 
 // Integrates the first coordinate out of the value and of each control that allows it. Gives the value's

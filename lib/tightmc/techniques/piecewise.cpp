@@ -124,15 +124,22 @@ Real value_at(const Piecewise& function, Real z) {
   return total;
 }
 
-std::pair<Real, Real> log_tangent(const Piecewise& function) {
-  Piecewise slopes = function;
-  Piecewise sizes = function;
-  for (std::size_t piece = 0; piece < function.size(); ++piece) {
-    for (Term& term : slopes[piece].terms) term.factor *= term.growth ? term.growth->slope : 0.0;
-    for (Term& term : sizes[piece].terms) term.factor = term.growth ? abs(term.factor) : 0.0;
+std::optional<std::pair<Real, Real>> log_tangent(const Piecewise& function) {
+  constexpr double kSteepest = 0.7;  // Unless the exponential's own slope is more.
+  std::optional<Term::Growth> growth;
+  Real size;
+  for (const Piece& piece : function) {
+    for (const Term& term : piece.terms) {
+      if (!term.growth) continue;
+      if (growth) return std::nullopt;
+      growth = term.growth;
+      size = abs(term.factor) * term.growth->at_zero;
+    }
   }
+  if (!growth) return std::nullopt;
   const Real value = max(value_at(function, 0.0), 1e-300);
-  return {log(value), value_at(slopes, 0.0) / max(value, value_at(sizes, 0.0) * 0.5)};
+  const Real steepest = max(kSteepest / (abs(growth->slope) + 1e-9), 1.0);
+  return std::pair(log(value), growth->slope * (size / max(value, size / steepest)));
 }
 
 Real heart(const Piecewise& function) {

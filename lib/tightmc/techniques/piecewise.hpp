@@ -53,12 +53,13 @@ Piecewise confine(const Piecewise& function, const Region& region);
 
 Real mean_over_normal(const Piecewise& function);
 
-/// The function's value at z. Derivatives take it to be continuous.
+/// The function's value at z. Derivatives see none of its jumps, so use it beside a value that shows them.
 Real value_at(const Piecewise& function, Real z);
 
-/// The value and the slope of the function's logarithm at z = 0. Where its terms nearly cancel, the slope is
-/// held to twice theirs.
-std::pair<Real, Real> log_tangent(const Piecewise& function);
+/// The value and the slope of the function's logarithm at z = 0, if it has just one exponential, as a spot
+/// less a dividend does. Where its terms nearly cancel the slope is held back, so that its exponential stays
+/// tame.
+std::optional<std::pair<Real, Real>> log_tangent(const Piecewise& function);
 
 /// A z near which the function's square has much of its mean.
 Real heart(const Piecewise& function);

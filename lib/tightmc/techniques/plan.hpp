@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -33,6 +34,21 @@ struct Sampling {
   bool wants_derivatives = false;  ///< Then a plan without jumps is worth more than a faster one.
   /// Whether some derivative rests on each motion's first step, as theta does. That step then comes early.
   bool stresses_first_step = false;
+
+  [[nodiscard]] bool is_automatic() const { return !techniques; }
+  [[nodiscard]] bool lists(Technique technique) const {
+    return techniques && std::ranges::count(*techniques, technique) > 0;
+  }
+  [[nodiscard]] bool wants(Technique technique) const { return is_automatic() || lists(technique); }
+
+  /// Strata follow the terminal value, unless there is a shift to follow.
+  [[nodiscard]] bool follows_gradient() const {
+    if (construction != Construction::automatic) return construction == Construction::gradient;
+    return lists(Technique::importance) || (wants(Technique::sobol) && !lists(Technique::stratified));
+  }
+  [[nodiscard]] bool needs_terrain() const {
+    return follows_gradient() || wants(Technique::importance) || wants(Technique::conditioning);
+  }
 };
 
 /// One normal proposal of a mixture.
@@ -63,8 +79,8 @@ struct Plan {
   std::uint64_t key = 0;
   std::size_t sobol_dimensions = 0;  ///< 1 for stratified sampling.
   std::uint32_t latin_bits = 0;
-  std::vector<int>
-      cells;  ///< Neyman allocation: how many equal cells of the first uniform each stratum gets.
+  /// Neyman allocation: how many equal cells of the first uniform each stratum gets.
+  std::vector<int> cells;
   std::vector<double> widths;  ///< Standard deviations of the leading coordinates.
   bool antithetic = false;
   std::vector<Component> mixture;  ///< Empty for no shift.
@@ -82,8 +98,8 @@ struct Plan {
   double unit = 1;
   double typical = 0;  ///< The plain value on the path whose normals are 0.
   Range range;         ///< Of the plain value.
-  std::optional<double>
-      plain_square;  ///< The mean of a line's, from a pilot: a conditioned run cannot see it.
+  /// The mean of a line's, from a pilot: a conditioned run cannot see it.
+  std::optional<double> plain_square;
 
   [[nodiscard]] bool is_regular() const { return sobol_dimensions > 0 || latin_bits > 0; }
   [[nodiscard]] std::size_t first_drawn() const { return conditioning ? 1 : 0; }

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <utility>
 
+#include "tightmc/techniques/control_variates.hpp"
 #include "tightmc/techniques/importance.hpp"
 
 namespace tightmc {
@@ -44,8 +45,9 @@ bool Trial::is_flat() const {
   return *high - *low < 1e-10 * std::abs(mean);
 }
 
-TrialRunner::TrialRunner(const Integrand& integrand, const Goal& goal, Budget& budget)
-    : integrand_(&integrand), goal_(&goal), budget_(&budget), points_(kLeastPilotPoints) {
+TrialRunner::TrialRunner(const Integrand& integrand, const Sampling& sampling, Budget& budget)
+    : integrand_(&integrand), sampling_(&sampling), budget_(&budget), points_(kLeastPilotPoints) {
+  const Goal& goal = sampling.goal;
   const double paths = goal.has_tolerance() ? budget.paths_left() : static_cast<double>(goal.paths);
   most_paths_ = (goal.has_tolerance() ? static_cast<double>(budget.paths()) : 0) + paths / 2;
   if (goal.has_tolerance()) return;
@@ -113,13 +115,52 @@ Trial TrialRunner::fit_shift(Plan plan, bool only_if_needed) {
   return trial;
 }
 
-// Evenly spread points do a little better than 1 / sqrt(paths).
+// The pilot that fits the controls also says how the same plan does without them.
+Trial TrialRunner::with_controls(const Trial& bare) {
+  Plan plan = bare.plan;
+  const double expansion_work = 20 * std::pow(static_cast<double>(plan.basis->size()), 3);
+  plan.expansion = plan.conditioning &&
+                   (plan.expansion || !bare.pilot || paths_needed(bare) * bare.path_work > expansion_work);
+  const Trial without = run(std::move(plan), true);
+  return without.pilot ? controlled(without) : bare;
+}
+
+Trial TrialRunner::controlled(const Trial& without) const {
+  Trial with = without;
+  if (const auto* fixed = std::get_if<std::vector<double>>(&sampling_->coefficients)) {
+    fix_controls(*with.pilot, *fixed, with.plan);
+    with.assess();
+    return with;
+  }
+  double slow_work = 0;
+  for (const Control& control : with.pilot->controls()) slow_work += control.work;
+  for (const bool allow_slow : {false, true}) {
+    if (allow_slow && !(slow_work > 0 && paths_needed(with) * with.path_work > 2 * slow_work)) break;
+    const bool automatic = sampling_->is_automatic();
+    fit_controls(*with.pilot,
+                 {.least_gain = automatic ? 0.08 : 0.02,
+                  .enough = automatic ? sampling_->goal.half_width(without.mean) / 4 : 0,
+                  .allow_exact = sampling_->allow_exact,
+                  .allow_slow = allow_slow,
+                  .allow_spare = automatic},
+                 with.plan);
+    with.assess();
+  }
+  return !sampling_->is_automatic() || with.beats(without) ? with : without;
+}
+
+// A first fit says how long the run will be, and a long run deserves a larger pilot.
+Trial TrialRunner::with_best_fitted_controls(const Trial& bare) {
+  const Trial first = with_controls(bare);
+  return size_for(paths_needed(first)) ? with_controls(bare) : first;
+}
+
 double TrialRunner::paths_needed(const Trial& trial) const {
   if (!trial.pilot) return 0;
-  if (!goal_->has_tolerance()) return static_cast<double>(goal_->paths);
+  if (!sampling_->goal.has_tolerance()) return static_cast<double>(sampling_->goal.paths);
   const auto seen = static_cast<double>(trial.pilot->paths());
-  const double excess = 2 * trial.deviation / std::sqrt(seen) / goal_->half_width(trial.mean);
-  const double power = !trial.plan.is_regular() ? 2 : trial.plan.basis->size() <= 2 ? 1.1 : 1.7;
+  const double excess = 2 * trial.deviation / std::sqrt(seen) / sampling_->goal.half_width(trial.mean);
+  const double power = !trial.plan.is_regular() ? 2 : trial.plan.basis->size() <= 2 ? 1.1 : kPathsPower;
   const double paths = seen * std::pow(excess, power);
   return std::min({std::isnan(paths) ? HUGE_VAL : paths, budget_->paths_left(),
                    std::min(kDefaultWorkCap, budget_->work_left()) / trial.path_work});

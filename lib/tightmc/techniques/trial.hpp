@@ -31,7 +31,7 @@ struct Trial {
 /// Runs pilots within planning's share of a budget: half of any limit on paths, and a third of one on time.
 class TrialRunner {
  public:
-  TrialRunner(const Integrand& integrand, const Goal& goal, Budget& budget);
+  TrialRunner(const Integrand& integrand, const Sampling& sampling, Budget& budget);
 
   /// With a smaller pilot, or none, if paths are short.
   Trial run(Plan plan, bool want_controls);
@@ -39,6 +39,12 @@ class TrialRunner {
   /// Rounds of the cross-entropy method, until the shift stops moving. With `only_if_needed`, it is left
   /// alone once a fair share of paths carry the value.
   Trial fit_shift(Plan plan, bool only_if_needed);
+
+  /// The same plan on a new pilot, with whichever controls help. The second may take a larger one.
+  Trial with_controls(const Trial& bare);
+  Trial with_best_fitted_controls(const Trial& bare);
+  /// Likewise, on a pilot that has the controls already.
+  [[nodiscard]] Trial controlled(const Trial& without) const;
 
   /// About how many paths the plan needs to reach the goal.
   [[nodiscard]] double paths_needed(const Trial& trial) const;
@@ -50,7 +56,7 @@ class TrialRunner {
 
  private:
   const Integrand* integrand_;
-  const Goal* goal_;
+  const Sampling* sampling_;
   Budget* budget_;
   double most_paths_;  // The budget's count of paths at which planning must end.
   std::uint64_t points_;
