@@ -85,8 +85,10 @@ bool Valuation::run_on_grid(GreekMethod method) {
   const std::uint64_t paths = budget_->paths();
 
   Greeks::Findings findings = greeks_->find(outcome_);
-  if (findings.grid_too_coarse && refinements_for_greeks_++ < kMostRefinementsForGreeks &&
-      budget_->paths_left() > static_cast<double>(2 * paths) && problem_.refine(8)) {
+  const bool can_start_again = budget_->paths_left() > static_cast<double>(2 * paths) &&
+                               (!budget_->is_timed() || budget_->work_left() > 8 * budget_->work());
+  if (findings.grid_too_coarse && can_start_again && refinements_for_greeks_++ < kMostRefinementsForGreeks &&
+      problem_.refine(8)) {
     budget_->allow(kDefaultWorkCap);
     return false;
   }
