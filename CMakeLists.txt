@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(tightmc VERSION 0.1.0 LANGUAGES C CXX
+project(tightmc VERSION 0.2.0 LANGUAGES C CXX
         DESCRIPTION "Monte Carlo option pricing with the tightest true error bar per second")
 
 include(CMakeDependentOption)
