@@ -91,6 +91,7 @@ TEST_P(Kernels, arithmetic_and_choices_match_with_any_operands_fixed_and_pass_na
       [](X x) { return x[0] * x[1] + x[2] * x[3]; },
       [](X x) { return x[0] * x[1] * x[2]; },
       [](X x) { return exp(x[0] + x[1]); },
+      [](X x) { return (x[0] + x[1]) * x[2] + x[3]; },
       [](X x) { return sqrt(x[0]) * x[1] + x[2]; },
       [](X x) {
         return lookup(std::array{3.0, 1.0, 4.0}, x[0] * 2);

@@ -72,6 +72,7 @@ TEST_F(MockDevice, every_operation_agrees_with_the_cpu_in_both_kernels) {
                              normal_cdf(z),
                              inverse_normal(graph.draw(2)),
                              sqrt(u) * z + 1,
+                             (u + z) * z + 1,
                              drawn,
                              gradient(drawn.node(), std::array{u.node()})[0],
                              rectified(u, 1e-14, z),

@@ -61,6 +61,7 @@ inline void draw_pseudo(Frame& frame, std::uint32_t dimension, double* out) {
   }
   const Bits offset = splat_bits((dimension + std::uint64_t{1}) * kGoldenGamma);
   const auto state = [&](std::size_t i) HWY_ATTR { return hn::Load(Words(), seeds + i) + offset; };
+#pragma GCC unroll 2
   for (std::size_t i = 0; i < paths; i += kBatch) {
     const Batch<Bits> bits = mix(batch_at(i, state));
     store(each([](Bits one) HWY_ATTR { return to_uniform(one); }, bits), out + i);

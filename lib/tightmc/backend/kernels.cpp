@@ -42,6 +42,7 @@ HWY_INLINE Vector compute(Vector a, Vector b, Vector c, Vector d) {
   if constexpr (kOp == Op::add_products) return hn::MulAdd(a, b, c * d);
   if constexpr (kOp == Op::multiply_twice) return a * b * c;
   if constexpr (kOp == Op::root_times_add) return hn::MulAdd(hn::Sqrt(a), b, c);
+  if constexpr (kOp == Op::sum_times_add) return hn::MulAdd(a + b, c, d);
   return a;
 }
 
@@ -133,6 +134,7 @@ KernelTable make_table() {
   enter<Op::multiply_twice, 3>(table);
   enter<Op::exp_of_sum, 2>(table);
   enter<Op::root_times_add, 3>(table);
+  enter<Op::sum_times_add, 4>(table);
   enter<Op::accumulate, 1>(table);
   enter<Op::accumulate_product, 2>(table);
   const auto row = [&](Op op) -> auto& { return table[static_cast<std::size_t>(op)]; };

@@ -103,6 +103,8 @@ class Compiler {
       const Ref other = left != nullptr ? b : a;
       if (const Ref* square = adds ? absorb(product[0], Op::sqrt) : nullptr)
         return become(Op::root_times_add, {square[0], product[1], other});
+      if (const Ref* sum = adds ? absorb(product[0], Op::add) : nullptr)
+        return become(Op::sum_times_add, {sum[0], sum[1], product[1], other});
       become(adds ? Op::multiply_add : Op::multiply_twice, {product[0], product[1], other});
     } else if (step.op == Op::subtract) {
       if (const Ref* in = absorb(b, Op::multiply)) return become(Op::subtract_product, {in[0], in[1], a});

@@ -86,7 +86,7 @@ class Places {
     const Vector high =
         from_bits(splat_bits(first + (static_cast<std::uint64_t>(table.octaves) << kMantissaBits) - 1));
     rows_ = table.rows.front().data();
-#pragma GCC unroll 2
+#pragma GCC unroll 4
     for (std::size_t i = 0; i < paths; i += kWidth) {
       const Vector x = argument(i);
       const Bits inside =

@@ -13,7 +13,7 @@ Estimator::Extend for_problem(const Pricing::Extend& extend, const Problem& prob
 }
 
 std::uint64_t first_probe_size(std::uint64_t points) {
-  return std::min(points, std::max<std::uint64_t>(8, std::bit_floor(points / 32)));
+  return std::min(points, std::max<std::uint64_t>(8, std::bit_floor(points / 128)));
 }
 
 }  // namespace

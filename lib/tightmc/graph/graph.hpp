@@ -48,6 +48,7 @@ enum class Op : std::uint8_t {
   exp_of_sum,
   normal_draw,
   root_times_add,
+  sum_times_add,
   accumulate,
   accumulate_product,
   count

@@ -242,6 +242,7 @@ constexpr std::array<Operation, static_cast<std::size_t>(Op::count)> kOperations
     fused(/* exp_of_sum */ 6, [](Values x, Tag) { return std::exp(x[0] + x[1]); }, "exp({0} + {1})"),
     fused(/* normal_draw */ 12, nullptr, ""),
     fused(/* root_times_add */ 6, [](Values x, Tag) { return std::fma(std::sqrt(x[0]), x[1], x[2]); }, "fma(sqrt({0}), {1}, {2})"),
+    fused(/* sum_times_add */ 1, [](Values x, Tag) { return std::fma(x[0] + x[1], x[2], x[3]); }, "fma({0} + {1}, {2}, {3})"),
     fused(/* accumulate */ 1, [](Values x, Tag) { return x[0]; }, "{0}"),
     fused(/* accumulate_product */ 1, [](Values x, Tag) { return x[0] * x[1]; }, "{0} * {1}"),
 }};
