@@ -63,7 +63,8 @@ void Pricing::add_grid_bias(const std::function<Replicates(Arm, std::uint64_t)>&
     const Measurement found = tightmc::measure(differences, 0.95);
     const bool sharp = factor_ * found.std_error <= kSharpEnough * measurement.std_error ||
                        found.std_error <= std::abs(found.value) / 8;
-    if (sharp || 2 * size > points) return measurement.add_bias(differences, factor_);
+    if (sharp || 2 * size > points || other_->is_too_late_for(2 * size))
+      return measurement.add_bias(differences, factor_);
   }
 }
 

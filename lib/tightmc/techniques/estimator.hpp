@@ -40,6 +40,11 @@ class Estimator {
   [[nodiscard]] Ladder ladder() const;
   [[nodiscard]] bool jumps() const { return jumps_; }
 
+  /// Whether the time limit has passed and that many points have yet to be run.
+  [[nodiscard]] bool is_too_late_for(std::uint64_t points) const {
+    return points > ledger_.points() && budget_->is_timed() && budget_->work_left() <= 0;
+  }
+
   /// Says that its paths are another estimator's over again, so that the budget does not count them.
   void repeats_paths() { counts_paths_ = false; }
 
