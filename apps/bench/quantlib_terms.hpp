@@ -42,7 +42,7 @@ inline ql::ext::shared_ptr<ql::GeneralizedBlackScholesProcess> gbm_process(const
                                                              flat(request.market.rate), surface);
 }
 
-// Its default scheme is QE with the martingale correction, whose bias is like ours.
+// Its default scheme is QE with the martingale correction, of the same order as ours.
 inline ql::ext::shared_ptr<ql::HestonProcess> heston_process(const Request& request) {
   const auto& model = std::get<Heston>(request.model);
   return ql::ext::make_shared<ql::HestonProcess>(flat(request.market.rate), flat(0.0), spot_of(request, 0),

@@ -21,7 +21,7 @@ inline Job first_job(const Request& request) {
     std::shared_ptr<const Backend> cpu = cpu_backend(std::make_shared<Threads>(1));
     mutable Job first;
   };
-  const auto backend = std::make_shared<Recording>();
+  auto backend = std::make_shared<Recording>();
   std::ignore = PricingEngine(1, [&](const auto& /*cpu*/) { return backend; }).price(request);
   return backend->first;
 }

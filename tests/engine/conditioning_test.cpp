@@ -60,8 +60,8 @@ TEST(Conditioning, mild_dividends_leave_the_mean_alone_and_ruinous_ones_are_refu
 }
 
 TEST(Conditioning, asking_for_a_greek_leaves_the_price_alone_when_dividends_can_ruin_the_spot) {
-  std::vector<Dividend> yearly;
-  for (int year = 0; year < 10; ++year) yearly.push_back({year + 0.5, 6});
+  std::vector<Dividend> yearly(10);
+  for (int year = 0; year < 10; ++year) yearly[year] = {year + 0.5, 6};
   const std::vector<Request> requests{
       {.market = {.spot = 100.0, .dividends = yearly},
        .model = Gbm{.volatility = 0.4},
