@@ -93,8 +93,10 @@ bool Estimator::refits() const {
 }
 
 Ladder Estimator::ladder() const {
+  // Derivatives are more skewed than the value, and take long enough to set up that more points cost little.
+  const std::uint64_t regular = sampling_->wants_derivatives ? 16 : 8;
   const std::uint64_t first = plan_->latin_bits > 0 ? std::uint64_t{1} << plan_->latin_bits
-                              : plan_->is_regular() ? 8
+                              : plan_->is_regular() ? regular
                                                     : 32;
   return {plan_->is_regular(), first, point_work(ledger_.job()), static_cast<double>(plan_->paths_a_point())};
 }
