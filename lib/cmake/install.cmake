@@ -23,7 +23,7 @@ set(config_folder ${CMAKE_INSTALL_LIBDIR}/cmake/tightmc)
 install(TARGETS tightmc_cli)
 install(TARGETS tightmc tightmc_quantlib EXPORT tightmc-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT tightmc-targets NAMESPACE tightmc:: DESTINATION ${config_folder})
-write_basic_package_version_file(tightmc-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(tightmc-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES lib/cmake/quantlib.cmake lib/cmake/tightmc-config.cmake lib/cmake/ublas.cmake
               ${PROJECT_BINARY_DIR}/tightmc-config-version.cmake DESTINATION ${config_folder})
 install(FILES CHANGELOG.md LICENSE TYPE DOC)
