@@ -1,7 +1,9 @@
 #include <gtest/gtest.h>
 
 #include <atomic>
+#include <chrono>
 #include <cstdlib>
+#include <functional>
 #include <numeric>
 #include <stdexcept>
 #include <thread>
@@ -50,26 +52,41 @@ TEST(Pool, what_a_task_throws_reaches_the_caller) {
 extern "C" const char* __tsan_default_suppressions() { return "called_from_lib:libQuantLib.so\n"; }
 
 // Two tasks write one number. They wait for each other in a way that orders nothing, so each has its own
-// thread.
+// thread. They write in turn, since the sanitizer can miss two accesses at the same instant.
 struct PlantedRace {
   int operator()(std::size_t /*index*/) {
+    const bool is_first = arrived.fetch_add(1, std::memory_order_relaxed) == 0;
+    while (is_first && arrived.load(std::memory_order_relaxed) < 3) rest();
+    const int count = ++contested;
     arrived.fetch_add(1, std::memory_order_relaxed);
-    while (arrived.load(std::memory_order_relaxed) < 2) std::this_thread::yield();
-    return ++contested;
+    while (arrived.load(std::memory_order_relaxed) < 4) rest();
+    return count;
   }
+
+  // Spinning would push the other write out of the sanitizer's history.
+  static void rest() { std::this_thread::sleep_for(std::chrono::milliseconds(1)); }
 
   std::atomic<int> arrived = 0;
   int contested = 0;
 };
 
+// The sanitizer misses a single race now and then, so there are many.
+void plant_races(const std::function<void(PlantedRace&)>& run) {
+  std::vector<PlantedRace> races(50);
+  for (PlantedRace& race : races) run(race);
+  std::exit(0);
+}
+
 TEST(SanitizerDeathTest, reports_a_race_between_two_tasks) {
   const Threads threads(2);
   if (threads.count() < 2) GTEST_SKIP() << "this machine has one core";
   GTEST_FLAG_SET(death_test_style, "threadsafe");
-  PlantedRace race;
-  EXPECT_DEATH((threads.for_each(2, std::ref(race)), std::exit(0)), "data race.*PlantedRace");
-  EXPECT_DEATH((stream_of(threads, 2, std::ref(race), [](int /*count*/) {}), std::exit(0)),
-               "data race.*PlantedRace");
+  const auto in_a_loop = [&](PlantedRace& race) { threads.for_each(2, std::ref(race)); };
+  const auto in_a_stream = [&](PlantedRace& race) {
+    stream_of(threads, 2, std::ref(race), [](int /*count*/) {});
+  };
+  EXPECT_DEATH(plant_races(in_a_loop), "data race.*PlantedRace");
+  EXPECT_DEATH(plant_races(in_a_stream), "data race.*PlantedRace");
 }
 
 #endif
